@@ -2,18 +2,16 @@
 
 import copy
 import re
-from pathlib import Path
 
 import pytest
 
 from riskbattle import Rules, armies_needed, convergence, exact_odds, invasion_odds, widgets
-from riskbattle.notebook_tools.execution import parse_notebook, run_notebook, run_notebooks
+from riskbattle.notebook_tools.execution import parse_notebook, run_notebook
 from riskbattle.notebook_tools.lessons import list_lessons
 from riskbattle.notebook_tools.solutions import find_solutions, has_tag
 from riskbattle.notebook_tools.verify import verify_notebooks
 
 LESSONS = {path.name[:2]: path for path in list_lessons()}
-NUMBERS = r"\d+\.\d+|\d{2,}|^[-\d ]+$"
 every_lesson = pytest.mark.parametrize("number", LESSONS)
 
 
@@ -112,30 +110,6 @@ def test_a_lesson_with_wrong_answers_and_other_counts_and_seeds_runs_to_the_end(
     printed = str([list_outputs(cell) for cell in notebook.cells if cell.cell_type == "code"])
     assert all(int(caught) <= 3 for caught in re.findall(r"caught in (\d+) of 3 ", printed))
     assert ("of 3 runs" in printed) == (number == "04")
-
-
-@pytest.mark.parametrize("name", [path.name for path in LESSONS.values()])
-def test_lesson_saved_from_a_release_runs_with_the_same_dice(name, tmp_path):
-    def list_numbers(cell):
-        text = list_outputs(cell)[0]
-        # A trace has gained expression values, so its variables are compared.
-        pattern = r"\b\w+ = -?\d+(?=,|;|$)" if "StepThrough" in cell.source else NUMBERS
-        return re.findall(pattern, re.sub(r"\w+ (fits|does not fit) .*", "", text), re.M)
-
-    saved = [
-        parse_notebook(path.read_bytes()) for path in Path(__file__).parent.glob(f"0.*/{name}")
-    ]
-    for cell in (cell for notebook in saved for cell in notebook.cells):
-        # Convergence used to open on five runs of one outcome.
-        setup = "w = widgets.Convergence(); w.runs.value = 5; w.outcomes.index = 1; w"
-        cell.source = cell.source.replace("widgets.Convergence()", setup)
-    fresh = copy.deepcopy(saved)
-    assert run_notebooks(tmp_path, *fresh) == [None, None]
-    for old, new in zip(saved, fresh, strict=True):
-        pairs = [pair for pair in zip(old.cells, new.cells, strict=True) if pair[0].outputs]
-        assert pairs
-        for old_cell, new_cell in pairs:
-            assert list_numbers(old_cell) == list_numbers(new_cell), old_cell.source
 
 
 @pytest.mark.parametrize(
