@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmark.timing import compare_jobs, print_timing
-from riskbattle.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from tests.browser.locators import expect
 from tests.jupyterlab_driver import Lab, start_lab
 

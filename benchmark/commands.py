@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from benchmark.timing import compare_jobs, measure_medians, print_timing
-from riskbattle.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from tests.submissions import CORRECT_FILES, UTILS, create_java_style, edit_files, write_zip
 
 COMMAND = [sys.executable, "-m", "riskbattle"]

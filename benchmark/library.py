@@ -13,17 +13,16 @@ from matplotlib import pyplot
 import riskbattle as rb
 from benchmark import peers
 from benchmark.timing import compare_jobs, measure_peak_memory
-from riskbattle import Rules, charts
-from riskbattle.simulation import odds, outcomes
+from riskbattle import Rules, charts, odds
 
 
 def simulate_on_one_core(battles: int, rules: Rules = Rules()) -> None:
-    with patch("riskbattle.simulation.simulator.WORKER_COUNT", 1):
+    with patch("riskbattle.simulator.WORKER_COUNT", 1):
         rb.simulate(battles, rules=rules)
 
 
 def time_simulator() -> None:
-    numba_loop = partial(peers.run_numba_loop, table=outcomes.enumerate_outcomes(Rules()))
+    numba_loop = partial(peers.run_numba_loop, table=odds.enumerate_outcomes(Rules()))
     numba_loop(1)
     for battles in 31_337, 2_718_281, 10**8, 10**9:
         peer = partial(numba_loop, battles)

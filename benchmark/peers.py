@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from riskbattle import Rules
-from riskbattle.simulation.outcomes import ByteArray
+from riskbattle.odds import ByteArray
 
 PLAIN_LOOP = """
 import random, sys

@@ -1,17 +1,19 @@
 """Lessons on functions, loops and Monte Carlo simulation, taught with Risk dice."""
 
 # Each name loads at first use, so the console's first prompt does not wait for NumPy.
-lazy from riskbattle.api import convergence, simulate
 lazy from riskbattle.battle_processor import main
 lazy from riskbattle.battle_utils import battle_score, biggest_die, new_die_val, second_die
-lazy from riskbattle.checks.entry_points import check, expose
-lazy from riskbattle.checks.exercise import Exercise
-lazy from riskbattle.notebook_tools.homework_export import save_homework
-lazy from riskbattle.simulation.invasion_simulator import simulate_invasions
-lazy from riskbattle.simulation.invasion_solver import armies_needed, invasion_odds, invasion_table
-lazy from riskbattle.simulation.odds import exact_odds
-lazy from riskbattle.simulation.rules import Rules
-lazy from riskbattle.simulation.tally import Tally
+lazy from riskbattle.classroom.checks.entry_points import check, expose
+lazy from riskbattle.classroom.checks.exercise import Exercise
+lazy from riskbattle.classroom.notebook_tools.homework_export import save_homework
+lazy from riskbattle.invasions import (
+    armies_needed,
+    invasion_odds,
+    invasion_table,
+    simulate_invasions,
+)
+lazy from riskbattle.odds import Rules, Tally, exact_odds
+lazy from riskbattle.simulator import convergence, simulate
 lazy from riskbattle.tracing.listing import show_source
 
 __version__ = "0.3.0"

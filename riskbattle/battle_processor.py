@@ -1,8 +1,7 @@
 """The assignment's BattleProcessor: a sentinel loop around a counted loop."""
 
 from riskbattle.battle_utils import battle_score, biggest_die, new_die_val, second_die
-from riskbattle.console.prompt import iterate_with_progress, read_battle_count
-from riskbattle.simulation.tally import Tally
+from riskbattle.common.prompt import iterate_with_progress, read_battle_count
 
 
 def main() -> None:
@@ -36,5 +35,9 @@ def main() -> None:
             else:
                 ties += 1
 
-        print(Tally(attacker_wins, defender_wins, ties))
+        print("defender loses", 2 * attacker_wins + ties, "armies")
+        print("attacker loses", 2 * defender_wins + ties, "armies")
+        print("the attacker wins", 100 * attacker_wins / battles, "percent of the battles")
+        print("the defender wins", 100 * defender_wins / battles, "percent of the battles")
+        print("they tie", 100 * ties / battles, "percent of the battles")
         battles = read_battle_count()

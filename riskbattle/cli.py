@@ -13,18 +13,18 @@ lazy from jupyterlab.labapp import LabApp
 
 from riskbattle import __version__
 from riskbattle.battle_processor import main
-from riskbattle.console.parsing import parse_battle_count
-from riskbattle.console.prompt import create_progress_bar
-from riskbattle.simulation.tally import Tally
-lazy from riskbattle.api import iterate_counts
-lazy from riskbattle.grading.class_grading import grade_class
-lazy from riskbattle.grading.execution import grade_submission
-lazy from riskbattle.grading.gradebook import Gradebook
-lazy from riskbattle.grading.submission import list_path
-lazy from riskbattle.notebook_tools.lessons import copy_lessons, list_lessons
-lazy from riskbattle.notebook_tools.pages import write_pages
-lazy from riskbattle.notebook_tools.starters import copy_starters
-lazy from riskbattle.notebook_tools.verify import verify_notebooks
+from riskbattle.common.parsing import parse_battle_count
+from riskbattle.common.prompt import create_progress_bar
+lazy from riskbattle.classroom.grading.class_grading import grade_class
+lazy from riskbattle.classroom.grading.execution import grade_submission
+lazy from riskbattle.classroom.grading.gradebook import Gradebook
+lazy from riskbattle.classroom.grading.submission import list_path
+lazy from riskbattle.classroom.notebook_tools.lessons import copy_lessons, list_lessons
+lazy from riskbattle.classroom.notebook_tools.pages import write_pages
+lazy from riskbattle.classroom.notebook_tools.starters import copy_starters
+lazy from riskbattle.classroom.notebook_tools.verify import verify_notebooks
+lazy from riskbattle.odds import Tally
+lazy from riskbattle.simulator import iterate_counts
 
 LESSON_DIRECTORY = "riskbattle-lessons"
 

@@ -1,7 +1,7 @@
 import pytest
 
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from riskbattle.cli import run_cli
-from riskbattle.notebook_tools.lessons import list_lessons
 
 
 @pytest.fixture(scope="session")

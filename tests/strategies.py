@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from riskbattle.simulation.rules import RULE_RANGES, Rules
+from riskbattle.odds import RULE_RANGES, Rules
 
 any_rules = st.builds(
     Rules,

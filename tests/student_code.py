@@ -6,10 +6,10 @@ import random
 from itertools import count
 
 import riskbattle
-from riskbattle.console.parsing import PROMPT
-from riskbattle.notebook_tools.execution import parse_notebook
-from riskbattle.notebook_tools.lessons import list_lessons
-from riskbattle.notebook_tools.solutions import find_solutions
+from riskbattle.classroom.notebook_tools.execution import parse_notebook
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.solutions import find_solutions
+from riskbattle.common.parsing import PROMPT
 
 _cell_numbers = count()
 UTILITY_NAMES = "new_die_val", "biggest_die", "second_die", "battle_score"

@@ -14,8 +14,8 @@ from riskbattle import (
     new_die_val,
     second_die,
 )
-from riskbattle.console import prompt
-from riskbattle.simulation.outcomes import ATTACKER_WINS, DEFENDER_WINS, TIE, enumerate_outcomes
+from riskbattle.common import prompt
+from riskbattle.odds import ATTACKER_WINS, DEFENDER_WINS, TIE, enumerate_outcomes
 
 PROMPT = "Enter the number of battles to simulate, or -1 to exit "
 FACES = range(1, 7)

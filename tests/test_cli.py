@@ -9,9 +9,9 @@ import nbformat
 import pytest
 
 import riskbattle
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from riskbattle.cli import run_cli
-from riskbattle.console.parsing import PROMPT
-from riskbattle.notebook_tools.lessons import list_lessons
+from riskbattle.common.parsing import PROMPT
 
 COMMAND = [sys.executable, "-m", "riskbattle"]
 NAMES = [lesson.name for lesson in list_lessons()]

@@ -8,11 +8,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
 from riskbattle.charts import style
-from riskbattle.formatting import format_count, format_percent
-from riskbattle.simulation.odds import describe_shares, exact_odds
-from riskbattle.simulation.rules import Rules
-from riskbattle.simulation.tally import OUTCOME_LABELS, Tally
-from riskbattle.validation import validate_type
+from riskbattle.common.formatting import format_count, format_percent
+from riskbattle.common.validation import validate_type
+from riskbattle.odds import OUTCOME_LABELS, Rules, Tally, describe_shares, exact_odds
 
 
 class Series(NamedTuple):

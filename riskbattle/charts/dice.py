@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence, Sized
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch
 
 from riskbattle.charts import style
-from riskbattle.simulation.outcomes import pair_dice
-from riskbattle.simulation.rules import Rules, validate_rules
-from riskbattle.validation import validate_integer, validate_type
+from riskbattle.common.validation import validate_integer, validate_type
+from riskbattle.odds import Rules, compare_pairs, validate_rules
 
 # Pips on a 3 x 3 grid, numbered across from 0.
 PIPS = {1: [4], 2: [0, 8], 3: [0, 4, 8], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
@@ -39,8 +37,8 @@ def battle_dice(
 def list_pair_winners(
     attacker: Sequence[int], defender: Sequence[int], rules: Rules = Rules()
 ) -> tuple[str, ...]:
-    pairs = pair_dice(np.array(attacker, np.uint8), np.array(defender, np.uint8), rules)
-    return tuple("attacker" if is_won else "defender" for _, _, is_won in pairs)
+    wins = compare_pairs(sorted(attacker, reverse=True), sorted(defender, reverse=True), rules)
+    return tuple("attacker" if is_won else "defender" for is_won in wins)
 
 
 def _validate_dice(name: str, dice: Sequence[int], count: int, sides: int) -> list[int]:

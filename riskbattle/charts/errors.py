@@ -10,8 +10,8 @@ from pandas import DataFrame
 
 from riskbattle.charts import style
 from riskbattle.charts.run_set import RunSet, get_chance
-from riskbattle.formatting import format_count
-from riskbattle.simulation.tally import OUTCOME_LABELS
+from riskbattle.common.formatting import format_count
+from riskbattle.odds import OUTCOME_LABELS
 
 
 def error_curve(

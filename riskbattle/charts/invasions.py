@@ -10,9 +10,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 lazy from pandas import DataFrame
 
 from riskbattle.charts import style
-from riskbattle.formatting import format_count
-from riskbattle.simulation.invasion_result import InvasionResult
-from riskbattle.validation import validate_type
+from riskbattle.common.formatting import format_count
+from riskbattle.common.validation import validate_type
+from riskbattle.invasions import InvasionResult
 
 WIN_COLOUR_MAP = LinearSegmentedColormap.from_list(
     "winner", [style.DEFENDER, "white", style.ATTACKER]

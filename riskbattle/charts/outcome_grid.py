@@ -6,17 +6,18 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from riskbattle.charts import style
-from riskbattle.formatting import format_percent
-from riskbattle.simulation.odds import exact_odds
-from riskbattle.simulation.outcomes import (
+from riskbattle.common.formatting import format_percent
+from riskbattle.odds import (
     ATTACKER_WINS,
+    OUTCOME_LABELS,
     TIE,
     ByteArray,
+    Rules,
     compute_outcomes,
     enumerate_hands,
+    exact_odds,
+    validate_rules,
 )
-from riskbattle.simulation.rules import Rules, validate_rules
-from riskbattle.simulation.tally import OUTCOME_LABELS
 
 # Light, dark and pale, so that the regions differ without colour too. In the order of the codes.
 FILLS = "#F0883E", "#004B78", "#EDEDED"
@@ -28,7 +29,7 @@ def plot_outcome_grid(rules: Rules = Rules(), *, ax: Axes | None = None) -> Axes
     validate_rules(rules)
     attacker = _sort_hands(rules.attacker_dice, rules.attacker_sides)
     defender = _sort_hands(rules.defender_dice, rules.defender_sides)
-    grid = compute_outcomes(attacker, defender[:, np.newaxis], rules)
+    grid = compute_outcomes(attacker, defender, rules).T
     odds = zip(OUTCOME_LABELS.values(), exact_odds(rules).frequencies, FILLS, strict=True)
     labels = {
         fill: f"{label}: {int(chance * rules.rolls):,} rolls, {format_percent(float(chance))}"
@@ -66,5 +67,5 @@ def plot_outcome_grid(rules: Rules = Rules(), *, ax: Axes | None = None) -> Axes
 
 def _sort_hands(dice: int, sides: int) -> ByteArray:
     """Return every hand with its highest die first, in lexicographic order."""
-    hands = np.sort(enumerate_hands(dice, sides))[:, ::-1]
+    hands = enumerate_hands(dice, sides)
     return hands[np.lexsort(hands.T[::-1])]

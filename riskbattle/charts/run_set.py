@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 lazy from pandas import DataFrame
 
-from riskbattle.simulation.odds import exact_odds
-from riskbattle.simulation.rules import Rules
-from riskbattle.simulation.significance import BAND_WIDTH, describe_fit
-from riskbattle.simulation.tally import OUTCOME_LABELS, Tally
+from riskbattle.common.statistics import BAND_WIDTH
+from riskbattle.odds import OUTCOME_LABELS, Rules, Tally, exact_odds
+from riskbattle.simulator import describe_fit
 
 
 class RunSet(NamedTuple):

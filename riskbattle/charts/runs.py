@@ -11,9 +11,8 @@ lazy from pandas import DataFrame
 
 from riskbattle.charts import style
 from riskbattle.charts.run_set import RunSet, compute_half_width, get_chance
-from riskbattle.formatting import format_count, format_percent
-from riskbattle.simulation.rules import Rules
-from riskbattle.simulation.tally import OUTCOME_LABELS
+from riskbattle.common.formatting import format_count, format_percent
+from riskbattle.odds import OUTCOME_LABELS, Rules
 
 BAND_LABEL = "shaded: at any one count, about 95% of runs are in here"
 MIN_ARROW_LENGTH = 0.015  # a shorter arrow has no room for its head

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 lazy from matplotlib import pyplot
 
-from riskbattle.formatting import render_html
-from riskbattle.validation import validate_type
+from riskbattle.common.formatting import render_html
+from riskbattle.common.validation import validate_type
 
 # Vermilion and blue are from Okabe and Ito's palette for colour-blind readers.
 ATTACKER, DEFENDER, TIE = "#D55E00", "#0072B2", "#555555"

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
+from riskbattle.common.validation import is_integer
 from riskbattle.tracing.introspection import accepts, get_name, is_blank
 from riskbattle.tracing.monitor import Monitor, is_monitoring
 from riskbattle.tracing.patches import RandomState
 from riskbattle.tracing.results import CallResult, describe_result
 from riskbattle.tracing.step_counter import StepCounter
-from riskbattle.validation import is_integer
 
 STEPS_PER_BATTLE = 50_000
 SLICE_SECONDS = 0.04  # between yields to the caller; the counts do not depend on it

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 
-from riskbattle.formatting import StrReprMixin
+from riskbattle.common.formatting import StrReprMixin
 
 _DOCSTRING_EXAMPLES = re.compile(r'\n\n +>>> .*?"""', re.DOTALL)
 

@@ -7,7 +7,7 @@ from collections.abc import Set
 from types import CodeType
 from typing import Any, NamedTuple
 
-from riskbattle.formatting import render_html, render_table
+from riskbattle.common.formatting import render_html, render_table
 from riskbattle.tracing.evaluation import HIDDEN, Stage, format_stage, list_stages
 from riskbattle.tracing.instrumentation import get_expression
 from riskbattle.tracing.results import (

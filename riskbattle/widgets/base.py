@@ -13,7 +13,7 @@ import traitlets
 from IPython.display import display
 from markupsafe import Markup
 
-from riskbattle.formatting import render_html
+from riskbattle.common.formatting import render_html
 from riskbattle.tracing.battle_runner import BattleError
 from riskbattle.widgets.assets import read_asset
 lazy from riskbattle.widgets.renderer import ChartRenderer, encode_png

@@ -5,7 +5,7 @@ from collections import deque
 import anywidget
 import traitlets
 
-from riskbattle.console.parsing import MAX_INPUT_LENGTH, PROMPT
+from riskbattle.common.parsing import MAX_INPUT_LENGTH, PROMPT
 from riskbattle.widgets.assets import read_asset
 from riskbattle.widgets.controls import list_round_counts
 

@@ -8,13 +8,12 @@ from functools import partial
 import ipywidgets as w
 import numpy as np
 
-from riskbattle.api import iterate_counts, list_checkpoints
 from riskbattle.charts import style
 from riskbattle.charts.run_set import RunSet
 from riskbattle.charts.runs import AxisLimits, compute_limits, draw_runs, draw_shares_background
-from riskbattle.formatting import render_html
-from riskbattle.simulation.simulator import find_dice
-from riskbattle.simulation.tally import OUTCOME_LABELS
+from riskbattle.common.formatting import render_html
+from riskbattle.odds import OUTCOME_LABELS
+from riskbattle.simulator import find_dice, iterate_counts, list_checkpoints
 from riskbattle.tracing.battle_runner import Battle
 from riskbattle.tracing.introspection import get_name
 from riskbattle.widgets import controls

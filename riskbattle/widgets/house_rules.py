@@ -1,11 +1,10 @@
 """House rules: change the dice, and compare exact odds, a simulation and the standard rules."""
 
-from riskbattle.api import simulate
 from riskbattle.charts.bars import draw_bars, draw_bars_background
 from riskbattle.charts.style import FIGURE_WIDTH
-from riskbattle.formatting import format_percent
-from riskbattle.simulation.odds import exact_odds
-from riskbattle.simulation.rules import RULE_RANGES, Rules, validate_rules
+from riskbattle.common.formatting import format_percent
+from riskbattle.odds import RULE_RANGES, Rules, exact_odds, validate_rules
+from riskbattle.simulator import simulate
 from riskbattle.widgets.base import Widget
 from riskbattle.widgets.controls import create_button, create_checkbox, create_row, create_slider
 from riskbattle.widgets.renderer import ChartRenderer

@@ -7,10 +7,9 @@ from riskbattle.charts.invasions import (
     get_survivors_settings,
     invasion_map,
 )
-from riskbattle.simulation.invasion_simulator import simulate_invasions
-from riskbattle.simulation.invasion_solver import invasion_odds, invasion_table
-from riskbattle.simulation.rules import Rules
-from riskbattle.validation import validate_integer
+from riskbattle.common.validation import validate_integer
+from riskbattle.invasions import invasion_odds, invasion_table, simulate_invasions
+from riskbattle.odds import Rules
 from riskbattle.widgets.base import Widget
 from riskbattle.widgets.controls import create_row, create_slider
 from riskbattle.widgets.renderer import ChartRenderer

@@ -5,7 +5,7 @@ from functools import partial
 
 from riskbattle.battle_utils import battle_score, biggest_die, new_die_val, second_die
 from riskbattle.charts.dice import draw_dice, draw_dice_background, list_pair_winners
-from riskbattle.formatting import render_html
+from riskbattle.common.formatting import render_html
 from riskbattle.widgets.base import Widget, schedule_callback
 from riskbattle.widgets.controls import create_button, create_row, create_slider
 from riskbattle.widgets.renderer import ChartRenderer

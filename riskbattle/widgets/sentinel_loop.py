@@ -4,12 +4,12 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from riskbattle.api import create_tally, iterate_counts, validate_battles
 from riskbattle.charts import style
 from riskbattle.charts.bars import draw_bars, draw_bars_background
-from riskbattle.console.parsing import PROMPT, SENTINEL, parse_battle_count
-from riskbattle.formatting import format_count, render_html
-from riskbattle.simulation.rules import Rules
+from riskbattle.common.formatting import format_count, render_html
+from riskbattle.common.parsing import PROMPT, SENTINEL, parse_battle_count
+from riskbattle.odds import Rules
+from riskbattle.simulator import create_tally, iterate_counts, validate_battles
 from riskbattle.tracing.battle_runner import Battle
 from riskbattle.widgets.base import Drawing, Progress, Widget
 from riskbattle.widgets.console import Console

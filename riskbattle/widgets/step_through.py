@@ -9,12 +9,12 @@ from typing import Any
 import anywidget
 import traitlets
 
-from riskbattle.formatting import render_details, render_html
-from riskbattle.highlighting import highlight_lines
+from riskbattle.common.formatting import render_details, render_html
+from riskbattle.common.highlighting import highlight_lines
+from riskbattle.common.validation import validate_integer
 from riskbattle.tracing.introspection import Function, get_name, is_blank, validate_function
 from riskbattle.tracing.recorder import record_calls
 from riskbattle.tracing.recording import Recording
-from riskbattle.validation import validate_integer
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
 from riskbattle.widgets.base import Widget
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from riskbattle.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from tests.browser.locators import expect
 from tests.student_code import SOLUTIONS
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from riskbattle.console.parsing import PROMPT
+from riskbattle.common.parsing import PROMPT
 from tests.browser.locators import WidgetLocator, expect
 from tests.student_code import LESSON_HELPERS, SOLUTIONS
 

@@ -16,7 +16,7 @@ from itertools import product
 import pytest
 
 from riskbattle import check, invasion_odds
-from riskbattle.checks.messages import get_verdict
+from riskbattle.classroom.checks.messages import get_verdict
 from tests.checks.trace_assertions import assert_trace_matches_message
 from tests.student_code import SOLUTIONS, define_function
 

@@ -1,6 +1,6 @@
 """Comparing the numbers in a failed check's message with those in its trace."""
 
-from riskbattle.checks.failures import Kind
+from riskbattle.classroom.checks.failures import Kind
 from riskbattle.tracing.results import format_call
 from riskbattle.tracing.values import format_value
 

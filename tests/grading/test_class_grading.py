@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from riskbattle.classroom.grading import class_grading
+from riskbattle.classroom.grading.marks_table import COLUMNS
 from riskbattle.cli import run_cli
-from riskbattle.grading import class_grading
-from riskbattle.grading.marks_table import COLUMNS
 from tests.submissions import (
     CORRECT_FILES,
     IMPORT,

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from riskbattle.grading import download
-from riskbattle.grading.download import list_students
-from riskbattle.grading.platforms import identify_path
-from riskbattle.grading.submission import list_path, read_submission
+from riskbattle.classroom.grading import download
+from riskbattle.classroom.grading.download import list_students
+from riskbattle.classroom.grading.platforms import identify_path
+from riskbattle.classroom.grading.submission import list_path, read_submission
 from tests.submissions import CORRECT_FILES, PROCESSOR, UTILS, create_zip, write_zip
 
 WORK = create_zip(CORRECT_FILES)

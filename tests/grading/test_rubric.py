@@ -4,11 +4,11 @@ import textwrap
 
 import pytest
 
-from riskbattle.grading import execution
-from riskbattle.grading.execution import grade_submission
-from riskbattle.grading.grade_report import ELEMENTS
-from riskbattle.grading.submission import list_path
-from riskbattle.notebook_tools.starters import read_starters
+from riskbattle.classroom.grading import execution
+from riskbattle.classroom.grading.execution import grade_submission
+from riskbattle.classroom.grading.grade_report import ELEMENTS
+from riskbattle.classroom.grading.submission import list_path
+from riskbattle.classroom.notebook_tools.starters import read_starters
 from tests.student_code import SOLUTIONS
 from tests.submissions import (
     CORRECT_FILES,

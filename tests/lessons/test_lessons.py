@@ -6,10 +6,10 @@ import re
 import pytest
 
 from riskbattle import Rules, armies_needed, convergence, exact_odds, invasion_odds, widgets
-from riskbattle.notebook_tools.execution import parse_notebook, run_notebook
-from riskbattle.notebook_tools.lessons import list_lessons
-from riskbattle.notebook_tools.solutions import find_solutions, has_tag
-from riskbattle.notebook_tools.verify import verify_notebooks
+from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebook
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag
+from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 
 LESSONS = {path.name[:2]: path for path in list_lessons()}
 every_lesson = pytest.mark.parametrize("number", LESSONS)

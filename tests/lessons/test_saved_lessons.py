@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from riskbattle.notebook_tools.execution import parse_notebook, run_notebooks
+from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebooks
 
 DIRECTORY = Path(__file__).parent
 NAMES = sorted({path.name for path in DIRECTORY.glob("0.*/*.ipynb")})

@@ -2,9 +2,9 @@ import pytest
 
 import riskbattle
 from riskbattle import save_homework
+from riskbattle.classroom.grading.execution import grade_submission
+from riskbattle.classroom.grading.submission import list_path
 from riskbattle.cli import run_cli
-from riskbattle.grading.execution import grade_submission
-from riskbattle.grading.submission import list_path
 from tests.student_code import SOLUTIONS, UTILITY_NAMES, define_function
 
 UTILITIES = "\n".join(SOLUTIONS[name] for name in UTILITY_NAMES)

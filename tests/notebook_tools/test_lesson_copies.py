@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from riskbattle import Tally
+from riskbattle.classroom.notebook_tools.execution import parse_notebook
+from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.solutions import has_tag
 from riskbattle.cli import run_cli
-from riskbattle.console.parsing import PROMPT
-from riskbattle.files import create_file
-from riskbattle.notebook_tools.execution import parse_notebook
-from riskbattle.notebook_tools.lessons import list_lessons
-from riskbattle.notebook_tools.solutions import has_tag
+from riskbattle.common.files import create_file
+from riskbattle.common.parsing import PROMPT
 from tests.student_code import SOLUTIONS
 
 NAMES = [lesson.name for lesson in list_lessons()]

@@ -6,8 +6,8 @@ import pytest
 from nbconvert import HTMLExporter
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from riskbattle.classroom.notebook_tools.pages import write_pages
 from riskbattle.cli import run_cli
-from riskbattle.notebook_tools.pages import write_pages
 
 PNG = b"\x89PNG picture"
 

@@ -5,8 +5,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from riskbattle.cli import run_cli
-from riskbattle.notebook_tools.verify import verify_notebooks
 
 SOLUTION = (
     "<details>\n\n```python\ndef biggest_die(*dice):\n    return max(dice)\n```\n\n</details>"

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskbattle import Rules, Tally, convergence, exact_odds, simulate
-from riskbattle.simulation import sampling, simulator
-from riskbattle.simulation.outcomes import count_outcomes
+from riskbattle import Rules, Tally, convergence, exact_odds, simulate, simulator
+from riskbattle.odds import count_outcomes
 from tests.strategies import any_rules
 from tests.test_assignment import FACES, score_roll
 
@@ -35,7 +34,7 @@ def test_seeded_runs_stay_as_released():
 @pytest.mark.parametrize(("chunk", "workers"), [(1_001, 1), (1 << 20, 3)])
 def test_chunks_and_cores_do_not_change_the_battles(monkeypatch, rules, chunk, workers):
     expected = simulate(MULTI_BLOCK_COUNT, seed=3, rules=rules)
-    monkeypatch.setattr(sampling, "CHUNK_SIZE", chunk)
+    monkeypatch.setattr(simulator, "CHUNK_SIZE", chunk)
     monkeypatch.setattr(simulator, "WORKER_COUNT", workers)
     assert simulate(MULTI_BLOCK_COUNT, seed=3, rules=rules) == expected
 
@@ -56,13 +55,13 @@ def test_no_block_and_no_unseeded_run_repeats_another():
 
 @given(any_rules)
 def test_the_table_has_no_modulo_bias(rules):
-    counts = count_outcomes(sampling.build_outcome_table(rules)[0].ravel())
+    counts = count_outcomes(simulator.build_outcome_table(rules)[0].ravel())
     assert [chance * sum(counts) for chance in exact_odds(rules).frequencies] == list(counts)
 
 
 @pytest.mark.parametrize("rules", [Rules(1, 1, 3, 2), Rules(2, 2, 3, 3)])
 def test_battles_that_share_a_draw_are_independent(rules):
-    rows = Counter(tuple(row) for row in sampling.build_outcome_table(rules)[0].tolist() if row[0])
+    rows = Counter(tuple(row) for row in simulator.build_outcome_table(rules)[0].tolist() if row[0])
     chances = dict(enumerate(exact_odds(rules).frequencies, 1))
     for row, count in rows.items():
         assert len(row) > 1 and count == rows.total() * prod(chances[outcome] for outcome in row)

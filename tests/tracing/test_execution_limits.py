@@ -13,7 +13,7 @@ import tracemalloc
 import pytest
 
 from riskbattle import Exercise, check
-from riskbattle.checks.failures import Kind
+from riskbattle.classroom.checks.failures import Kind
 from tests.student_code import MAIN, define_function
 
 NESTED_EXCEPT = """while True:

@@ -9,8 +9,8 @@ import pytest
 from matplotlib.artist import Artist
 
 from riskbattle import Rules, Tally, convergence, invasion_odds, simulate, widgets
-from riskbattle.console.parsing import PROMPT
-from riskbattle.simulation.simulator import BLOCK_SIZE, find_dice
+from riskbattle.common.parsing import PROMPT
+from riskbattle.simulator import BLOCK_SIZE, find_dice
 from riskbattle.widgets import sentinel_loop
 from riskbattle.widgets.console import MAX_LINES
 from tests.test_assignment import score_roll

@@ -1,0 +1,1 @@
+"""Tools for teaching with the module: checks, grading, and the notebook commands."""

@@ -1,1 +1,0 @@
-"""Terminal input and output: the prompt, count parsing and progress."""

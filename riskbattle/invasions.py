@@ -1,0 +1,286 @@
+"""Invasions: battles until one side has no army left to fight with, solved and simulated.
+
+`attackers` counts the armies that fight, not the one that stays home.
+
+The states form a grid of attackers left by stages left. Each defender is one stage. Between two
+territories of a chain lies one more, the advance, which costs the army that stays behind.
+
+Every battle moves to a cell with a smaller attackers + stages, so the cells with one such sum,
+an anti-diagonal, depend only on earlier diagonals and NumPy fills them at once.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+lazy import pandas as pd
+
+from riskbattle.common.formatting import StrReprMixin, format_count, format_percent, render_table
+from riskbattle.common.validation import validate_integer
+from riskbattle.odds import ATTACKER_WINS, TIE, Rules, exact_odds, validate_rules
+from riskbattle.simulator import create_bit_generator, roll_battles
+
+MAX_ARMIES = 2_000
+MAX_RUNS = 100_000
+MAX_CHANCE = 0.999_999_999
+RELATIVE_TOLERANCE = 1e-12
+ADVANCE = 0  # the defender's dice at a stage with no battle
+MOVES = [(0, 1), (1, 0), (0, 2), (1, 1), (2, 0)]  # (attackers lost, stages gained)
+
+type Defenders = int | Iterable[int]
+type FloatArray = NDArray[np.float64]
+type IndexArray = NDArray[np.intp]
+
+
+def invasion_odds(
+    attackers: int, defenders: Defenders, *, rules: Rules = Rules()
+) -> InvasionResult:
+    """Return the chance of taking one territory, or every one of a list, and of each ending.
+
+    >>> round(invasion_odds(10, 10).win_chance, 7)
+    0.5675929
+    """
+    grid = InvasionGrid(attackers, defenders, rules)
+    transitions = _compute_transitions(grid)
+    # reached[attackers left, stages left] is the chance that the invasion passes through there.
+    reached = np.zeros((grid.attackers + 1, grid.stages + 1))
+    reached[-1, -1] = 1
+    for total in range(grid.attackers + grid.stages, 1, -1):
+        armies, stages = _index_diagonal(grid, total)
+        chances = transitions[:, grid.attacker_dice[armies], grid.defender_dice[stages]]
+        for (lost, gained), flow in zip(MOVES, reached[armies, stages] * chances, strict=True):
+            reached[armies - lost, stages - gained] += flow
+    return InvasionResult(grid, reached[:, 0], reached[0, :])
+
+
+def simulate_invasions(
+    attackers: int,
+    defenders: Defenders,
+    runs: int = 10_000,
+    *,
+    seed: int | None = None,
+    rules: Rules = Rules(),
+) -> InvasionResult:
+    """Fight the invasion `runs` times. The result has shares where `invasion_odds` has chances.
+
+    >>> 0.54 < simulate_invasions(10, 10, seed=1).win_chance < 0.59
+    True
+    """
+    grid = InvasionGrid(attackers, defenders, rules)
+    runs = validate_integer("runs", runs, 1, MAX_RUNS)
+    generator = create_bit_generator(seed)
+    match_ups = grid.list_match_ups()
+    armies, stages = np.full(runs, grid.attackers), np.full(runs, grid.stages)
+    by_attackers_left = np.zeros(grid.attackers + 1)
+    by_stages_left = np.zeros(grid.stages + 1)
+
+    while armies.size:  # one more battle, or advance, for every active invasion
+        attacker_dice, defender_dice = grid.attacker_dice[armies], grid.defender_dice[stages]
+        armies[defender_dice == ADVANCE] -= 1
+        stages[defender_dice == ADVANCE] -= 1
+        for battle in match_ups:
+            (indices,) = np.nonzero(
+                (attacker_dice == battle.attacker_dice) & (defender_dice == battle.defender_dice)
+            )
+            if indices.size:
+                outcomes = roll_battles(generator, indices.size, battle)
+                gained = np.where(outcomes == TIE, 1, 0)
+                gained[outcomes == ATTACKER_WINS] = battle.pairs
+                stages[indices] -= gained
+                armies[indices] -= battle.pairs - gained
+        is_active = (armies > 0) & (stages > 0)
+        np.add.at(by_attackers_left, armies[~is_active], 1)
+        np.add.at(by_stages_left, stages[~is_active], 1)
+        armies, stages = armies[is_active], stages[is_active]
+    return InvasionResult(grid, by_attackers_left, by_stages_left, runs)
+
+
+def invasion_table(attackers: int, defenders: int, *, rules: Rules = Rules()) -> pd.DataFrame:
+    """Return win chances for rows of 1..attackers against columns of 1..defenders.
+
+    >>> float(invasion_table(3, 2).loc[3, 2].round(3))
+    0.656
+    """
+    grid = InvasionGrid(attackers, validate_integer("defenders", defenders, 1, MAX_ARMIES), rules)
+    return pd.DataFrame(
+        _compute_win_chances(grid)[1:, 1:],
+        pd.RangeIndex(1, grid.attackers + 1, name="attackers who fight"),
+        pd.RangeIndex(1, grid.stages + 1, name="defenders"),
+    )
+
+
+def armies_needed(defenders: Defenders, chance: float, *, rules: Rules = Rules()) -> int:
+    """Return the fewest attackers whose chance to win is at least `chance`.
+
+    >>> armies_needed(15, 0.5)
+    14
+    """
+    valid_range = f"above 0 and at most {MAX_CHANCE}"
+    if not isinstance(chance, Real) or isinstance(chance, bool):
+        raise TypeError(f"chance must be a number {valid_range}, such as 0.8, not {chance!r:.40}")
+    if not 0 < chance <= MAX_CHANCE:
+        advice = "no army is sure to win" if MAX_CHANCE < chance <= 1 else "write 80% as 0.8"
+        raise ValueError(f"chance must be {valid_range}, not {chance!r:.40}: {advice}")
+    smallest = InvasionGrid(1, defenders, rules)
+    initial_bound = min(2 * smallest.stages + 20, MAX_ARMIES)
+    for attackers in initial_bound, MAX_ARMIES:
+        chances = _compute_win_chances(InvasionGrid(attackers, smallest.territories, rules))[:, -1]
+        if (sufficient := np.flatnonzero(chances >= chance * (1 - RELATIVE_TOLERANCE))).size:
+            needed = ArmiesNeeded(sufficient[0])
+            needed.win_chance = float(chances[needed])
+            return needed
+    raise ValueError(
+        f"chance {chance} is out of reach: the maximum number of attackers, {MAX_ARMIES:,}, "
+        f"win {format_chance(chances[-1])} of the time"
+    )
+
+
+class InvasionGrid:
+    """The validated arguments of an invasion, and each side's dice count in each state."""
+
+    def __init__(self, attackers: int, defenders: Defenders, rules: Rules) -> None:
+        validate_rules(rules)
+        self.rules = rules
+        self.attackers = validate_integer("attackers", attackers, 1, MAX_ARMIES)
+        self.territories = _validate_territories(defenders)
+        # Index 0 of each array is the end: no attackers left, or no stages left.
+        garrison_sizes = np.concatenate(
+            [np.arange(armies + 1) for armies in self.territories[::-1]]
+        )
+        self.stages = garrison_sizes.size - 1
+        self.attacker_dice = np.minimum(np.arange(self.attackers + 1), rules.attacker_dice)
+        self.defender_dice = np.minimum(garrison_sizes, rules.defender_dice)
+        self.defenders_left = np.cumsum(garrison_sizes > 0)
+
+    def list_match_ups(self) -> list[Rules]:
+        """Return the rules for each reachable pair of dice counts."""
+        return [
+            replace(self.rules, attacker_dice=attacker_dice, defender_dice=defender_dice)
+            for attacker_dice in range(1, self.rules.attacker_dice + 1)
+            for defender_dice in range(1, self.rules.defender_dice + 1)
+        ]
+
+
+class InvasionResult(StrReprMixin):
+    """How an invasion ends: exactly, or over `runs` simulated invasions."""
+
+    def __init__(
+        self,
+        grid: InvasionGrid,
+        by_attackers_left: FloatArray,
+        by_stages_left: FloatArray,
+        runs: int | None = None,
+    ) -> None:
+        self.attackers = grid.attackers
+        self.territories = grid.territories
+        self.rules = grid.rules
+        self.runs = runs
+        # wins[i]: i + 1 attackers are left. losses[i]: i + 1 defenders are.
+        self.wins = by_attackers_left[1:] / (runs or 1)
+        self.losses = np.bincount(grid.defenders_left, by_stages_left)[1:] / (runs or 1)
+        self.win_chance = min(float(by_attackers_left[1:].sum() / (runs or 1)), 1.0)
+
+    @cached_property
+    def survivors(self) -> pd.Series[float]:
+        """Each ending's chance by (attackers left, defenders left), the attacker's worst first."""
+        final_states = [(0, left) for left in range(self.losses.size, 0, -1)]
+        final_states += [(left, 0) for left in range(1, self.wins.size + 1)]
+        index = pd.MultiIndex.from_tuples(final_states, names=["attackers left", "defenders left"])
+        return pd.Series(np.concatenate([self.losses[::-1], self.wins]), index, name="chance")
+
+    def format_share(self, share: float) -> str:
+        return format_percent(share, decimals=1) if self.runs else format_chance(share)
+
+    def _format_rows(self) -> list[tuple[str, str]]:
+        def format_mean(chances: FloatArray) -> str:
+            return f"{chances @ np.arange(1, chances.size + 1):,.2f}"
+
+        win_label = (
+            f"won, of {format_count(self.runs, 'simulated invasion')}"
+            if self.runs
+            else "chance to win"
+        )
+        return [
+            ("attackers, not counting the one that stays home", f"{self.attackers:,}"),
+            ("defenders", ", then ".join(f"{armies:,}" for armies in self.territories)),
+            (win_label, self.format_share(self.win_chance)),
+            ("attackers left on average, counting 0 when they lose", format_mean(self.wins)),
+            ("defenders left on average, counting 0 when they lose", format_mean(self.losses)),
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join(f"{label}: {value}" for label, value in self._format_rows())
+
+    def _repr_html_(self) -> str:
+        return render_table(
+            ["invasion", "simulated" if self.runs else "exact"], self._format_rows()
+        )
+
+
+class ArmiesNeeded(int):
+    """A number of attackers. As a cell's last line, it says which armies it counts."""
+
+    win_chance: float
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(
+            f"{self} to fight, so {self + 1} on the territory: "
+            f"the chance to win is {format_chance(self.win_chance)}"
+        )
+
+
+def format_chance(chance: float) -> str:
+    """Format an exact probability, never as 0% or 100%, even if the float has rounded to one."""
+    return format_percent(min(max(chance, 1e-9), 1 - 1e-9), decimals=1)
+
+
+def _validate_territories(defenders: Defenders) -> tuple[int, ...]:
+    if not isinstance(defenders, Iterable) or isinstance(defenders, str | bytes | Set | Mapping):
+        return (validate_integer("defenders", defenders, 1, MAX_ARMIES),)
+    territories, total = [], 0
+    for index, armies in enumerate(defenders):
+        territories.append(validate_integer(f"defenders[{index}]", armies, 1, MAX_ARMIES))
+        total += territories[-1]
+        if total > MAX_ARMIES:
+            raise ValueError(f"defenders must add up to at most {MAX_ARMIES:,} armies")
+    if not territories:
+        raise ValueError("defenders is an empty list: give the armies of at least one territory")
+    return tuple(territories)
+
+
+def _compute_win_chances(grid: InvasionGrid) -> FloatArray:
+    """Return the win probability of each state, indexed by [attackers left, stages left]."""
+    transitions = _compute_transitions(grid)
+    wins = np.zeros((grid.attackers + 1, grid.stages + 1))
+    wins[1:, 0] = 1
+    for total in range(2, grid.attackers + grid.stages + 1):
+        armies, stages = _index_diagonal(grid, total)
+        chances = transitions[:, grid.attacker_dice[armies], grid.defender_dice[stages]]
+        wins_after = [wins[armies - lost, stages - gained] for lost, gained in MOVES]
+        wins[armies, stages] = (chances * wins_after).sum(axis=0)
+    return np.minimum(wins, 1, out=wins)
+
+
+def _index_diagonal(grid: InvasionGrid, total: int) -> tuple[IndexArray, IndexArray]:
+    """Return the indices of the non-final states whose attackers + stages equal `total`."""
+    armies = np.arange(max(1, total - grid.stages), min(grid.attackers, total - 1) + 1)
+    return armies, total - armies
+
+
+def _compute_transitions(grid: InvasionGrid) -> FloatArray:
+    """Return transition probabilities, indexed by [move, attacker's dice, defender's dice].
+
+    A move that would leave the grid, such as losing two armies from one, has chance 0.
+    """
+    rules = grid.rules
+    table = np.zeros((len(MOVES), rules.attacker_dice + 1, rules.defender_dice + 1))
+    table[MOVES.index((1, 1)), :, ADVANCE] = 1
+    for battle in grid.list_match_ups():
+        moves = (0, battle.pairs), (battle.pairs, 0), (1, 1)
+        for move, chance in zip(moves, exact_odds(battle).frequencies, strict=True):
+            table[MOVES.index(move), battle.attacker_dice, battle.defender_dice] = chance
+    return table
