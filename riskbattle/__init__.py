@@ -16,7 +16,7 @@ lazy from riskbattle.odds import Rules, Tally, exact_odds
 lazy from riskbattle.simulator import convergence, simulate
 lazy from riskbattle.tracing.listing import show_source
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Exercise",
     "Rules",

@@ -5,11 +5,9 @@ import io
 import os
 import random
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-
-lazy from jupyterlab.labapp import LabApp
 
 from riskbattle import __version__
 from riskbattle.battle_processor import main
@@ -19,10 +17,10 @@ lazy from riskbattle.classroom.grading.class_grading import grade_class
 lazy from riskbattle.classroom.grading.execution import grade_submission
 lazy from riskbattle.classroom.grading.gradebook import Gradebook
 lazy from riskbattle.classroom.grading.submission import list_path
-lazy from riskbattle.classroom.notebook_tools.lessons import copy_lessons, list_lessons
-lazy from riskbattle.classroom.notebook_tools.pages import write_pages
+lazy from riskbattle.classroom.notebook_tools.commands import run_pages, run_verify
+lazy from riskbattle.classroom.notebook_tools.lab import launch_lab, split_lab_arguments
+lazy from riskbattle.classroom.notebook_tools.lessons import copy_lessons
 lazy from riskbattle.classroom.notebook_tools.starters import copy_starters
-lazy from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 lazy from riskbattle.odds import Tally
 lazy from riskbattle.simulator import iterate_counts
 
@@ -154,30 +152,10 @@ def _copy_lessons(options: Options) -> None:
 
 def _open_lab(options: Options) -> None:
     """copy the lessons, then open them in JupyterLab"""
-    directories: list[str] = []
-    jupyter_arguments: list[str] = []
-    expects_value = False  # as --port does, but not --no-browser or --port=8890
-    for argument in options.unknown_arguments:
-        is_option = argument.startswith("-")
-        if argument != "--":
-            (jupyter_arguments if is_option or expects_value else directories).append(argument)
-        is_flag = argument.lstrip("-") in ("", *LabApp.flags)
-        expects_value = is_option and "=" not in argument and not is_flag
-    if len(directories) > 1:
-        raise ValueError(f"lab takes one folder, not {' and '.join(directories)}")
-    options.DIR = _parse_path(directories[0] if directories else LESSON_DIRECTORY)
+    directory, jupyter_arguments = split_lab_arguments(options.unknown_arguments)
+    options.DIR = _parse_path(directory or LESSON_DIRECTORY)
     _copy_lessons(options)
-    _configure_terminals(options.DIR)
-    default_url = f"--LabApp.default_url=/lab/tree/{list_lessons()[0].name}"
-    LabApp.launch_instance([str(options.DIR), default_url, *jupyter_arguments])
-
-
-def _configure_terminals(directory: Path) -> None:
-    """Make JupyterLab's terminals start in `directory`, with this Python and this command."""
-    os.chdir(directory)
-    os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-    if shell := os.environ.get("SHELL"):  # by default it may be a login shell, which resets PATH
-        LabApp.serverapp_config["terminado_settings"] = {"shell_command": [shell]}
+    launch_lab(options.DIR, jupyter_arguments)
 
 
 def _copy_homework(options: Options) -> None:
@@ -202,22 +180,9 @@ def _grade_class(options: Options) -> None:
 
 def _verify_notebooks(options: Options) -> None:
     """validate notebooks: their outputs, exercises and solutions"""
-    _print_results(verify_notebooks(options.DIR, options.refresh), "sound")
+    run_verify(options.DIR, options.refresh)
 
 
 def _write_pages(options: Options) -> None:
     """run notebooks, and write each as a web page in DIR/pages"""
-    output_directory = (options.DIR if options.DIR.is_dir() else options.DIR.parent) / "pages"
-    _print_results(write_pages(options.DIR, output_directory), "made")
-    print(f"Pages in {output_directory}")
-
-
-def _print_results(results: Iterable[tuple[Path, list[str]]], success_label: str) -> None:
-    failure_count = 0
-    for path, problems in results:
-        name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        failure_count += bool(problems)
-        lines = [f"FAILED {name}, {problem}" for problem in problems]
-        print("\n".join(lines) or f"{success_label:<6} {name}", flush=True)
-    if failure_count:
-        raise ValueError(f"{failure_count} of the notebooks failed")
+    run_pages(options.DIR)

@@ -1,16 +1,15 @@
 """Turning a student's code into functions, as running a cell does."""
 
-import ast
 import linecache
 import random
+import re
 from itertools import count
+from pathlib import Path
 
 import riskbattle
-from riskbattle.classroom.notebook_tools.execution import parse_notebook
-from riskbattle.classroom.notebook_tools.lessons import list_lessons
-from riskbattle.classroom.notebook_tools.solutions import find_solutions
 from riskbattle.common.parsing import PROMPT
 
+DIRECTORY = Path(__file__).parent
 _cell_numbers = count()
 UTILITY_NAMES = "new_die_val", "biggest_die", "second_die", "battle_score"
 
@@ -34,22 +33,13 @@ def main():
         n = int(input(prompt))
 """
 
-LESSONS = [parse_notebook(path.read_bytes()) for path in list_lessons()]
+# A correct answer to each exercise, and the functions that those answers call. Tests edit this
+# text, so it is kept apart from the lessons.
 SOLUTIONS = {
     code[4 : code.index("(")]: code
-    for lesson in LESSONS
-    for code in find_solutions(lesson.cells).values()
-    if code.startswith("def ")
+    for code in re.split(r"(?<=\n)\n(?=def )", (DIRECTORY / "solutions.txt").read_text())
 }
-# What the lessons define for their exercises to use.
-LESSON_HELPERS = "\n".join(
-    ast.unparse(part)
-    for number in (2, 3, 6)
-    for cell in LESSONS[number].cells
-    if cell.cell_type == "code"
-    for part in ast.parse(cell.source).body
-    if getattr(part, "name", "") in ("one_battle", "score_of", "roll", "after_battle")
-)
+LESSON_HELPERS = (DIRECTORY / "lesson_helpers.txt").read_text().rstrip()
 
 
 def run_cell(code, namespace):

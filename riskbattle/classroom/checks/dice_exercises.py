@@ -37,6 +37,11 @@ def _skip_third_die(a: int, b: int, c: int = 0) -> int:
     return a if a > b else max(b, c)
 
 
+HIGHER_DIE = DiceExercise(
+    list_inputs=lambda: list_hands(2),
+    answer=max,
+    mistakes={lambda a, b: min(a, b): "Each answer is the lower die. Which way do you compare?"},
+)
 BIGGEST_DIE = DiceExercise(
     list_inputs=lambda: list_hands(2, 3),
     answer=lambda *dice: max(dice),

@@ -6,6 +6,7 @@ from riskbattle.classroom.checks.dice_exercises import (
     BATTLE_SCORE,
     BIGGEST_DIE,
     COUNT_WINS,
+    HIGHER_DIE,
     PAIRS_WON,
     SECOND_DIE,
 )
@@ -40,6 +41,7 @@ from riskbattle.tracing.monitor import Monitor
 from riskbattle.tracing.results import describe_result, format_call
 
 CHECKERS: dict[str, Checker] = HELPER_CHECKERS | {
+    "higher_die": HIGHER_DIE.check_function,
     "fight_battles": FIGHT_BATTLES.check_function,
     "add_up_counts": check_add_up_counts,
     "main": check_main,
@@ -53,7 +55,7 @@ SUSPECT_EXERCISES = {
     "battle_score": BATTLE_SCORE,
     "pairs_won": PAIRS_WON,
 }
-GRID_NAMES = map_spellings(["biggest_die", "second_die", "battle_score"])
+GRID_NAMES = map_spellings(["higher_die", "biggest_die", "second_die", "battle_score"])
 
 
 def check(function: Function, exercise: Exercise | None = None) -> Feedback:
