@@ -18,8 +18,6 @@ FIREFOX = os.environ.get("RISKBATTLE_FIREFOX")  # the path of an installed Firef
 VIEWPORT = {"width": 1280, "height": 720}
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    # Keep every cell in the page, so that a test can find an output without scrolling to it.
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
 
@@ -129,6 +127,18 @@ class Lab:
             }""",
             index,
         )
+
+    def press_shift_enter(self, index):
+        """Click into a code cell as a user does, and run it with Shift+Enter."""
+        self.page.locator(".jp-Cell").nth(index).locator(".cm-line").last.click()
+        self.page.keyboard.press("Shift+Enter")
+
+    def reload(self):
+        """Save the notebook and reload the page. The kernel keeps running."""
+        self.run_command("docmanager:save")
+        path = self.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+        self.page.goto(f"{self.server['url']}lab/tree/{path}?reset")
+        self._wait_for_kernel()
 
     def close(self):
         """Close every document without saving, and shut down the kernels."""

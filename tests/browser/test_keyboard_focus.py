@@ -63,9 +63,9 @@ def test_arrows_reach_the_trace_after_shift_enter_and_shift_enter_still_advances
 
 
 def test_run_all_takes_no_focus_and_keys_inside_a_widget_run_no_command(lab):
-    cells = IMPORTS, "widgets.SentinelLoop()", "widgets.Convergence()"
+    cells = IMPORTS, "widgets.SentinelLoop()", "widgets.OneBattle()"
     page = lab.run_cells(*cells)
-    loop, convergence = WidgetLocator(page), WidgetLocator(page, 1)
+    loop, battle = WidgetLocator(page), WidgetLocator(page, 1)
     assert not page.evaluate("document.activeElement.closest('.riskbattle')")
     image, simulate = loop.panel.locator("img"), loop.get_button("Simulate")
     for count, target in enumerate([loop.log, loop.prompt, image, simulate, loop.slider], 1001):
@@ -85,9 +85,9 @@ def test_run_all_takes_no_focus_and_keys_inside_a_widget_run_no_command(lab):
     expect(loop.get_button("Start again")).to_be_focused()
     page.keyboard.type("exit00dd\n", delay=50)
     expect(loop.prompt).to_be_focused()
-    readout = convergence.panel.locator(".widget-readout").last
-    for target in readout, convergence.get_button("Run again"):
+    readout = battle.panel.locator(".widget-readout").last
+    for target in readout, battle.panel.locator("img"):
         target.click(force=True)
         page.keyboard.type("10000xdd", delay=20)
-    expect(readout).to_have_text("1,000")
+    expect(readout).to_have_text("2")
     assert_notebook_is_unchanged(lab, cells)

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from jupyter_core.paths import SYSTEM_CONFIG_PATH
 from jupyterlab.labapp import LabApp
 
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
@@ -26,6 +27,8 @@ def split_lab_arguments(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 
 def launch_lab(directory: Path, jupyter_arguments: list[str]) -> None:
+    """Run JupyterLab with the defaults in ./labconfig, which any setting of the user overrides."""
+    SYSTEM_CONFIG_PATH.append(os.path.dirname(__file__))  # the last entry has the lowest priority
     _configure_terminals(directory)
     default_url = f"--LabApp.default_url=/lab/tree/{list_lessons()[0].name}"
     LabApp.launch_instance([str(directory), default_url, *jupyter_arguments])

@@ -1,59 +1,52 @@
 // Displays a widget's picture and message, and keeps its keys from JupyterLab's commands.
 
-// JupyterLab reads a key outside a text box as a command: x cuts the cell, and 00 restarts the
-// kernel. After Shift+Enter the focus is on the next cell, so the widget that was displayed or used
-// last also takes its keys from there, until the user clicks or moves elsewhere.
-const keyboard = (window.riskbattleKeyboard ??= installKeyHandlers({ recipient: null }));
+if (!window.riskbattleHandleKey) addEventListener("keydown", (window.riskbattleHandleKey = handleKey), true);
 
-function installKeyHandlers(state) {
-  window.addEventListener("keydown", (event) => handleKey(event, state), true);
-  for (const type of ["pointerdown", "focusin"]) {
-    window.addEventListener(type, (event) => {
-      const widget = event.target.closest?.(".riskbattle");
-      if (widget || type == "pointerdown") state.recipient = widget;
-    }, true);
-  }
-  window.addEventListener("beforeinput", (event) => {
-    // A slider's readout, if typed over, would disagree with the picture.
-    if (event.target.matches?.(".riskbattle .widget-readout")) event.preventDefault();
-  });
-  return state;
-}
-
-function handleKey(event, state) {
+function handleKey(event) {
   const { key, target } = event;
   const hasModifier = event.ctrlKey || event.altKey || event.metaKey;
-  const inside = target.closest?.(".riskbattle");
-  if (inside) {
+  const widget = target.closest(".riskbattle");
+  if (widget) {
+    // JupyterLab would take a plain key for a command, and Ctrl+Z for an undo of the cell's code.
     const isRunCell = event.shiftKey && key == "Enter" && !target.matches(".rb-prompt");
-    target.toggleAttribute("data-lm-suppress-shortcuts", !hasModifier && !isRunCell);
-  } else if (["Escape", "Enter", "ArrowUp", "ArrowDown"].includes(key)) {
-    state.recipient = null;
+    target.toggleAttribute("data-lm-suppress-shortcuts", hasModifier ? /^[yz]$/i.test(key) : !isRunCell);
   }
-  const widget = inside ?? (isBesideRecipient(event, state.recipient) && state.recipient);
-  if (!widget || hasModifier) return;
-
-  const prompt = widget.querySelector(".rb-prompt");
-  const viewer = widget.querySelector(".rb-viewer");
-  if (prompt && target != prompt && /^\S$/.test(key)) {
-    event.stopImmediatePropagation();
-    if (prompt.disabled) focusFirstControl(widget);
-    prompt.focus(); // the browser then types this key there
-  } else if (viewer && !viewer.contains(target) && /^Arrow(Left|Right)$/.test(key)) {
-    event.stopImmediatePropagation();
-    event.preventDefault();
-    viewer.focus({ preventScroll: true });
-    viewer.dispatchEvent(new KeyboardEvent("keydown", { key }));
-  }
+  if (hasModifier || target.closest("[role^=menu], .jp-Dialog, .jp-DirListing")) return;
+  if (/^Arrow(Left|Right)$/.test(key)) forwardArrow(event, widget);
+  else if (/^\S$/.test(key) && !target.matches(":read-write")) forwardCharacter(event, widget);
 }
 
-function isBesideRecipient({ key, target }, recipient) {
-  const cell = target.closest?.(".jp-Cell");
-  if (!recipient?.offsetParent || target.matches("input, textarea")) return false;
-  if (!cell) return !target.isContentEditable && /^[\d-]$/.test(key); // Tab has left the notebook
-  if (!cell.contains(recipient) && !cell.previousElementSibling?.contains(recipient)) return false;
-  // Running the last cell opens an empty editor, where code seldom starts with these keys.
-  return !target.isContentEditable || (!target.textContent && /^([\d-]|Arrow.*)$/.test(key));
+// Left and right step the trace that is most in view, unless they move a slider or a text cursor.
+function forwardArrow(event, widget) {
+  const { key, target } = event;
+  const isUsed = target.matches("input, textarea, select, [role=slider], .rb-viewer, .rb-viewer *");
+  if (isUsed || (target.isContentEditable && target.textContent)) return;
+  const viewer = findInView(".rb-viewer", widget) ?? findInView(".rb-viewer", document);
+  if (!viewer) return;
+  event.stopImmediatePropagation();
+  event.preventDefault();
+  viewer.focus({ preventScroll: true });
+  viewer.dispatchEvent(new KeyboardEvent("keydown", { key }));
+}
+
+// A prompt takes any character typed in its widget or on the next cell, and a number if in view.
+function forwardCharacter(event, widget) {
+  const scope = /[\d-]/.test(event.key) ? document : event.target.closest(".jp-Cell")?.previousElementSibling;
+  const prompt = widget ? widget.querySelector(".rb-prompt") : findInView(".rb-prompt", scope);
+  if (!prompt) return;
+  event.stopImmediatePropagation();
+  if (prompt.disabled) focusFirstControl(prompt.closest(".riskbattle"));
+  prompt.focus(); // the browser then types this key there
+}
+
+function findInView(selector, scope) {
+  const measureVisibleHeight = (element) => {
+    const box = element.getBoundingClientRect();
+    const view = (element.closest(".jp-WindowedPanel-outer") ?? document.body).getBoundingClientRect();
+    return element.checkVisibility() ? Math.min(box.bottom, view.bottom) - Math.max(box.top, view.top) : 0;
+  };
+  const elements = [...(scope?.querySelectorAll(selector) ?? [])].filter((element) => measureVisibleHeight(element) > 0);
+  return elements.sort((first, second) => measureVisibleHeight(second) - measureVisibleHeight(first))[0];
 }
 
 function focusFirstControl(widget) {
@@ -76,8 +69,9 @@ function hideFallback(widget) {
 
 function attach(widget) {
   widget.tabIndex = -1; // so that a click on any part puts the focus inside
-  keyboard.recipient = widget;
   hideFallback(widget);
+  // A slider's readout, if typed over, would disagree with the picture.
+  widget.addEventListener("beforeinput", (event) => event.target.matches(".widget-readout") && event.preventDefault());
   // A control that is disabled while it has the focus would swallow every later key.
   let focused = null;
   widget.addEventListener("focusin", (event) => (focused = event.target));
@@ -110,14 +104,10 @@ function render({ model, el }) {
     show();
   }
 
-  // A view is rendered before it is in the page. This observer first fires once it is there.
-  el.style.minHeight = "1px";
-  const observer = new ResizeObserver(() => {
-    if (!el.isConnected) return;
-    observer.disconnect();
-    attach(el.closest(".riskbattle"));
-  });
-  observer.observe(el);
+  // A view is rendered before it is in the page.
+  const attachWhenConnected = () =>
+    el.isConnected ? attach(el.closest(".riskbattle")) : (request = requestAnimationFrame(attachWhenConnected));
+  let request = requestAnimationFrame(attachWhenConnected);
 
   // ipywidgets marks a widget when its kernel restarts, but not when it is shut down or changed.
   const getKernelId = () => model.widget_manager?.kernel?.id;
@@ -127,7 +117,10 @@ function render({ model, el }) {
     notice.hidden = getKernelId() == kernelId && !widget?.matches(".jupyter-widgets-disconnected");
     widget?.classList.toggle("rb-is-disconnected", !notice.hidden);
   }, 500);
-  return () => clearInterval(timer);
+  return () => {
+    clearInterval(timer);
+    cancelAnimationFrame(request);
+  };
 }
 
 export default { render };
