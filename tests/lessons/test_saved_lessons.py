@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
-from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebooks
+from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebook
 
 DIRECTORY = Path(__file__).parent
 NAMES = sorted({path.name for path in DIRECTORY.glob("0.*/*.ipynb")})
@@ -35,7 +36,10 @@ def list_numbers(cell):
 def test_lesson_saved_from_a_release_runs_with_the_same_dice(name, tmp_path):
     saved = list(map(read_saved_lesson, sorted(DIRECTORY.glob(f"0.*/{name}"))))
     fresh = copy.deepcopy(saved)
-    assert run_notebooks(tmp_path, *fresh) == [None] * len(saved)
+    shared = new_notebook()  # one kernel for all releases
+    for notebook in fresh:
+        shared.cells += [*notebook.cells, new_code_cell("%reset -f")]
+    run_notebook(tmp_path, shared)
     for old, new in zip(saved, fresh, strict=True):
         pairs = [pair for pair in zip(old.cells, new.cells, strict=True) if pair[0].outputs]
         assert pairs

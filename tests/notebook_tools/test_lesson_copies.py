@@ -8,11 +8,10 @@ import pytest
 from riskbattle import Tally
 from riskbattle.classroom.notebook_tools.execution import parse_notebook
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
-from riskbattle.classroom.notebook_tools.solutions import has_tag
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag
 from riskbattle.cli import run_cli
 from riskbattle.common.files import create_file
 from riskbattle.common.parsing import PROMPT
-from tests.student_code import SOLUTIONS
 
 NAMES = [lesson.name for lesson in list_lessons()]
 RELEASED = Path(__file__).parents[1] / "lessons" / "0.1.0"
@@ -43,6 +42,7 @@ def test_no_solutions_leaves_every_answer_out(tmp_path):
     run_cli(["lessons", "--no-solutions", "--with-outputs", str(tmp_path)])
     cells = read_cells(tmp_path)
     assert any(has_tag(cell, "exercise") for cell in cells) and "<details" not in str(cells)
+    assert not any(has_tag(cell, "hint", "solution") for cell in cells)
 
 
 def test_lessons_keeps_what_is_there_and_says_which_are_older(tmp_path, capsys):
@@ -52,7 +52,8 @@ def test_lessons_keeps_what_is_there_and_says_which_are_older(tmp_path, capsys):
         (tmp_path / name).write_bytes(data)
     run_cli(["lessons", str(tmp_path)])
     out = capsys.readouterr().out
-    assert (out.count("added"), out.count("already there")) == (4, 2) and "rename yours" in out
+    assert (out.count("added"), out.count("already there")) == (len(NAMES) - 3, 2)
+    assert "rename yours" in out
     assert f"{NAMES[2]} (from the older release 0.1.0)" in out
     assert {name: (tmp_path / name).read_bytes() for name in kept} == kept
 
@@ -83,7 +84,9 @@ def test_homework_never_overwrites_and_starters_score_zero(tmp_path, capsys):
 
 def test_solved_copies_have_each_solution_in_its_exercise(tmp_path):
     run_cli(["lessons", "--solved", str(tmp_path)])
-    exercises = [cell.source for cell in read_cells(tmp_path) if has_tag(cell, "exercise")]
-    assert "..." not in str(exercises)
-    for name, code in SOLUTIONS.items():
-        assert f"{code}\n\ncheck({name})" in exercises
+    original, solved = read_cells(list_lessons()[0].parent), read_cells(tmp_path)
+    solutions = find_solutions(original)
+    assert len(solutions) == sum(has_tag(cell, "exercise") for cell in solved) > 10
+    for index, solution in solutions.items():
+        assert solution.strip() in solved[index].source and "    ...\n" not in solved[index].source
+        assert solved[index].source.count("check(") >= original[index].source.count("check(")

@@ -1,28 +1,36 @@
 """What `riskbattle verify` and `riskbattle pages` print."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 
+from riskbattle.classroom.notebook_tools.execution import Results, parse_notebook
+from riskbattle.classroom.notebook_tools.solutions import find_solutions
+from riskbattle.classroom.notebook_tools.verify import verify_notebooks
+from riskbattle.common.formatting import format_count
 lazy from riskbattle.classroom.notebook_tools.pages import write_pages
-lazy from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 
 
 def run_verify(path: Path, refresh: bool) -> None:
-    _print_results(verify_notebooks(path, refresh), "sound")
+    _print_results(verify_notebooks(path, refresh), _describe_sound_notebook)
 
 
 def run_pages(path: Path) -> None:
     output_directory = (path if path.is_dir() else path.parent) / "pages"
-    _print_results(write_pages(path, output_directory), "made")
+    _print_results(write_pages(path, output_directory), "made   {}".format)
     print(f"Pages in {output_directory}")
 
 
-def _print_results(results: Iterable[tuple[Path, list[str]]], success_label: str) -> None:
+def _describe_sound_notebook(path: Path) -> str:
+    solutions = find_solutions(parse_notebook(path.read_bytes()).cells)
+    return f"sound  {path}, {format_count(len(solutions), 'solution')} tried"
+
+
+def _print_results(results: Results, describe_success: Callable[[Path], str]) -> None:
     failure_count = 0
     for path, problems in results:
         name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         failure_count += bool(problems)
         lines = [f"FAILED {name}, {problem}" for problem in problems]
-        print("\n".join(lines) or f"{success_label:<6} {name}", flush=True)
+        print("\n".join(lines) or describe_success(name), flush=True)
     if failure_count:
         raise ValueError(f"{failure_count} of the notebooks failed")

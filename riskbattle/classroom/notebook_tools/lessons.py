@@ -6,12 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from riskbattle.classroom.notebook_tools.solutions import (
-    find_solutions,
-    get_source,
-    has_tag,
-    merge_solution,
-)
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
 from riskbattle.common.files import create_file
 
 FIRST_RELEASE = "0.1.0"  # its lessons have no version in their metadata
@@ -53,10 +48,9 @@ def _prepare_copy(lesson: Path, solutions: SolutionMode, keep_outputs: bool) -> 
     notebook = json.loads(lesson.read_bytes())
     cells = notebook["cells"]
     for index, solution in find_solutions(cells).items() if solutions == "filled" else ():
-        statements, checks = merge_solution(get_source(cells[index]), solution)
-        cells[index]["source"] = "\n\n\n".join(statements + checks)
+        cells[index]["source"] = merge_solution("".join(cells[index]["source"]), solution)
     if solutions == "omitted":
-        cells[:] = [cell for cell in cells if not has_tag(cell, "solution")]
+        cells[:] = [cell for cell in cells if not has_tag(cell, "solution", "hint")]
     for cell in cells:
         if cell["cell_type"] == "code" and (not keep_outputs or solutions == "filled"):
             cell.update(outputs=[], execution_count=None)

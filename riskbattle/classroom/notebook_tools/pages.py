@@ -9,18 +9,21 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 from markupsafe import Markup
 from nbconvert import HTMLExporter
 from pygments.formatters.html import HtmlFormatter
 
 from riskbattle.classroom.notebook_tools.execution import (
+    SETUP_CODE,
     Notebook,
     NotebookValidationError,
+    Results,
     map_notebooks,
     parse_notebook,
     run_notebook,
 )
+from riskbattle.classroom.notebook_tools.solutions import Cell, has_tag
 from riskbattle.common.files import is_signed_page, write_signed_page
 from riskbattle.common.formatting import render_html
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
@@ -29,9 +32,12 @@ CONTENT_POLICY = (
     "default-src 'none'; img-src data:; media-src data:; "
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
-PAGE_NOTICE = "On this page the controls are a picture. Open the lesson in JupyterLab to use them."
-# Release 0.2.0 did not sign its pages. They are nbconvert's classic template, with this title.
-UNSIGNED_PAGE_PARTS = "<title>{}</title>", 'id="notebook-container"', "require.min.js"
+PAGE_NOTICE = (
+    "This page is a copy for reading: no cell runs here, and no slider moves. "
+    "For that, open the notebook in JupyterLab."
+)
+WIDGET_NOTICE = "To use this widget, open the notebook in JupyterLab."
+EMBED_TRACES = f"{SETUP_CODE}; __import__('os').environ[{EMBED_TRACES_VARIABLE!r}] = '1'"
 MOUNT_VIEWERS = """
 for (const still of document.querySelectorAll("[data-trace]")) {
   const trace = JSON.parse(still.dataset.trace);
@@ -42,7 +48,7 @@ for (const still of document.querySelectorAll("[data-trace]")) {
 _exporter_lock = threading.Lock()  # nbconvert's Markdown renderer is not thread-safe
 
 
-def write_pages(root: Path, output_directory: Path) -> Iterator[tuple[Path, list[str]]]:
+def write_pages(root: Path, output_directory: Path) -> Results:
     """Run each notebook in `root` and write its page. Yield each with what went wrong."""
     exporter = HTMLExporter(template_name="basic")  # unlike the default, it keeps alt text
     return map_notebooks(partial(_write_page, exporter, root, output_directory), root)
@@ -55,13 +61,13 @@ def _write_page(
     page_path = output_directory / relative.with_suffix(".html")
     notebook = parse_notebook(path.read_bytes())
     _validate_replaceable(page_path)
-    run_notebook(path.parent, notebook, {EMBED_TRACES_VARIABLE: "1"})
-    _inline_attachments(notebook)
+    run_notebook(path.parent, notebook, EMBED_TRACES)
+    _adapt_cells(notebook)
     with _exporter_lock:
         html, _ = exporter.from_notebook_node(notebook)
     body = BeautifulSoup(html, "html.parser")
     problems = list(_embed_images(body, [path.parent, page_path.parent]))
-    _adapt_for_page(body, is_lesson="riskbattle" in notebook.metadata)
+    _adapt_html(body)
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     style += read_asset("viewer.css") + HtmlFormatter().get_style_defs(".highlight")
     script = read_asset("viewer.js") + MOUNT_VIEWERS if body.select("[data-trace]") else ""
@@ -69,7 +75,7 @@ def _write_page(
         t"""<!DOCTYPE html><html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">
 <meta name="viewport" content="width=device-width"><title>{path.stem}</title>
-<style>{Markup(style)}</style><main>{Markup(body)}</main>
+<style>{Markup(style)}</style><main><p class="rb-notice">{PAGE_NOTICE}</p>{Markup(body)}</main>
 <script type="module">{Markup(script)}</script>"""
     )
     page_path.parent.mkdir(parents=True, exist_ok=True)
@@ -80,23 +86,28 @@ def _write_page(
 
 def _validate_replaceable(path: Path) -> None:
     if path.exists() and not is_signed_page(path):
-        text = path.read_text(encoding="utf-8", errors="replace")
-        title = render_html(t"{path.stem}")
-        if not all(part.format(title) in text for part in UNSIGNED_PAGE_PARTS):
-            raise NotebookValidationError(f"{path} is not as riskbattle wrote it, so it was kept")
+        raise NotebookValidationError(f"{path} is not as riskbattle wrote it, so it was kept")
 
 
-def _inline_attachments(notebook: Notebook) -> None:
-    """Replace references to pasted pictures, since nbconvert raises on one that is missing."""
+def _adapt_cells(notebook: Notebook) -> None:
+    notebook.cells = [cell for cell in notebook.cells if not has_tag(cell, "needs-kernel")]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            attachments = cell.pop("attachments", {})
-            for name in sorted(attachments, key=len, reverse=True):
-                for mime_type, data in attachments[name].items():
-                    uri = f"data:{mime_type};base64,{''.join(data.split())}"
-                    for spelling in name, quote(name):
-                        cell.source = cell.source.replace(f"attachment:{spelling}", uri)
-            cell.source = re.sub(r"(?<=[(<\"'])attachment:", "", cell.source)
+            _inline_attachments(cell)
+        for output in cell.get("outputs", []):
+            if "is_widget" in output.get("metadata", {}) and list(output.data) == ["text/plain"]:
+                output.data["text/html"] = '<p class="rb-notice"></p>'  # in place of its repr
+
+
+def _inline_attachments(cell: Cell) -> None:
+    """Replace references to pasted pictures, since nbconvert raises on one that is missing."""
+    attachments = cell.pop("attachments", {})
+    for name in sorted(attachments, key=len, reverse=True):
+        for mime_type, data in attachments[name].items():
+            uri = f"data:{mime_type};base64,{''.join(data.split())}"
+            for spelling in name, quote(name):
+                cell.source = cell.source.replace(f"attachment:{spelling}", uri)
+    cell.source = re.sub(r"(?<=[(<\"'])attachment:", "", cell.source)
 
 
 def _embed_images(body: BeautifulSoup, directories: list[Path]) -> Iterator[str]:
@@ -114,14 +125,10 @@ def _embed_images(body: BeautifulSoup, directories: list[Path]) -> Iterator[str]
             yield f"its page lacks the picture {source}, which was not found"
 
 
-def _adapt_for_page(body: BeautifulSoup, is_lesson: bool) -> None:
+def _adapt_html(body: BeautifulSoup) -> None:
     for tag in body.select("script[src], link, iframe[src], object, embed, .prompt, .anchor-link"):
         tag.extract()
     for link in body.select("a[href]"):
         link["href"] = re.sub(r"^([^:]+)\.ipynb(?=#|$)", r"\1.html", str(link["href"]))
     for notice in body.select(".rb-notice"):
-        notice.string = PAGE_NOTICE
-    paragraphs: list[Tag] = body.select(".text_cell_render p") if is_lesson else []
-    for paragraph in paragraphs:
-        if "Run All Cells" in paragraph.get_text():
-            paragraph.extract()
+        notice.string = WIDGET_NOTICE

@@ -1,62 +1,96 @@
 """Finding each exercise's solution in a notebook, and putting it in the exercise's cell."""
 
 import ast
-import re
 from typing import Any
 
-PYTHON_BLOCK = re.compile(r"^```py(?:thon)?\s*\n(.*?)^```", re.DOTALL | re.MULTILINE)
-CHECK_FUNCTIONS = "check", "expose"
+lazy import mistune
+
+PYTHON_LABELS = "", "py", "python", "python3", "ipython", "ipython3"
+NO_SOLUTION = "it is tagged exercise, but no Markdown cell tagged solution follows with its code"
+NO_EXERCISE = (
+    "a code block in it answers no cell tagged exercise. "
+    "Tag the exercise, or label the block as text"
+)
 
 type Cell = Any  # a dictionary in the notebook format
+type Problems = dict[int, str]  # the cause, by cell index
 
 
-def has_tag(cell: Cell, tag: str) -> bool:
-    return tag in cell["metadata"].get("tags", [])
-
-
-def get_source(cell: Cell) -> str:
-    return "".join(cell["source"])
+def has_tag(cell: Cell, *tags: str) -> bool:
+    return any(tag in tags for tag in cell["metadata"].get("tags", []))
 
 
 def find_solutions(cells: list[Cell]) -> dict[int, str]:
-    """Return, by the index of each exercise, the code in the first solution cell below it."""
+    """Return the code of each exercise's solution, by the index of the exercise."""
+    return pair_solutions(cells)[0]
+
+
+def pair_solutions(cells: list[Cell]) -> tuple[dict[int, str], Problems]:
+    """Pair each exercise with the next solution block. Return the pairs and the unpaired cells."""
     solutions: dict[int, str] = {}
-    exercise_index = None
+    problems: Problems = {}
+    exercise_index = -1
     for index, cell in enumerate(cells):
-        source = get_source(cell)
-        if cell["cell_type"] == "code" and (has_tag(cell, "exercise") or "check(" in source):
-            exercise_index = index
-        elif exercise_index is not None and cell["cell_type"] == "markdown":
-            # Lessons saved from 0.1.0 have no tags.
-            is_next_details = index == exercise_index + 1 and "<details" in source
-            block = PYTHON_BLOCK.search(source)
-            if block and (has_tag(cell, "solution") or is_next_details):
-                solutions[exercise_index], exercise_index = block[1], None
-    return solutions
+        if cell["cell_type"] == "code" and has_tag(cell, "exercise"):
+            exercise_index, problems[index] = index, NO_SOLUTION
+        for block in _list_solution_blocks(cell):
+            if problems.pop(exercise_index, None):
+                solutions[exercise_index] = block
+            else:
+                problems[index] = NO_EXERCISE
+    return solutions, problems
 
 
-def merge_solution(exercise: str, solution: str) -> tuple[list[str], list[str]]:
-    """Return the statements of `exercise` with `solution` in place, and the calls that check it."""
-    given, answer = ast.parse(exercise).body, ast.parse(solution).body
-    redefined = {node.name for node in answer if isinstance(node, ast.FunctionDef)}
-    kept = [node for node in given if getattr(node, "name", None) not in redefined]
-    statements = [
-        _get_segment(source, node)
-        for source, nodes in [(exercise, kept), (solution, answer)]
-        for node in nodes
-        if not _list_checks([node])
-    ]
-    return statements, _list_checks(answer) or _list_checks(given)
+def _list_solution_blocks(cell: Cell) -> list[str]:
+    is_solution = cell["cell_type"] == "markdown" and has_tag(cell, "solution")
+    if not is_solution or has_tag(cell, "hint", "skip-execution"):
+        return []
+    tokens: Any = mistune.markdown("".join(cell["source"]), renderer="ast")
+    blocks = []
+    for token in tokens:
+        tokens += token.get("children", [])
+        label = token.get("attrs", {}).get("info", "").partition(" ")[0]
+        if token["type"] == "block_code" and label.lower() in PYTHON_LABELS:
+            blocks.append(token["raw"])
+    return blocks
 
 
-def _get_segment(source: str, node: ast.stmt) -> str:
-    return (
-        ast.unparse(node)
-        if getattr(node, "decorator_list", None)
-        else ast.get_source_segment(source, node) or ""
-    )
+def merge_solution(exercise: str, solution: str) -> str:
+    """Return the source of `exercise`, with `solution` in place of the statements that it replaces.
+
+    An exercise that calls no check is replaced whole.
+    """
+    tree = ast.parse(exercise)
+    if not any(map(is_check_call, ast.walk(tree))):
+        return solution.strip()
+    replaced_keys = set(map(_get_key, ast.parse(solution).body)) - {None}
+    lines = exercise.split("\n")
+    before: list[str] = []
+    after: list[str] = []
+    target, start = before, 0
+    for node in tree.body:
+        is_replaced = _get_key(node) in replaced_keys
+        if is_replaced or any(map(is_check_call, ast.walk(node))):
+            target = after
+        if not is_replaced:
+            target += lines[start : node.end_lineno]
+        start = node.end_lineno or start
+    parts = "\n".join(before), solution, "\n".join(after)
+    return "\n\n\n".join(part.strip() for part in parts if part)
 
 
-def _list_checks(statements: list[ast.stmt]) -> list[str]:
-    calls = [node for part in statements for node in ast.walk(part) if isinstance(node, ast.Call)]
-    return [ast.unparse(c) for c in calls if ast.unparse(c.func).split(".")[-1] in CHECK_FUNCTIONS]
+def is_check_call(node: ast.AST) -> bool:
+    return _get_callee(node) in ("check", "expose")
+
+
+def _get_callee(node: ast.AST) -> str:
+    return ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+
+
+def _get_key(statement: ast.stmt) -> str | None:
+    """Return the name that `statement` defines, or "expose" if it calls that."""
+    if "expose" in map(_get_callee, ast.walk(statement)):
+        return "expose"
+    if isinstance(statement, ast.Assign):
+        return ast.unparse(statement.targets[0])
+    return getattr(statement, "name", None)
