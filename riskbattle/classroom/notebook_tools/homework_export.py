@@ -1,184 +1,172 @@
-"""`save_homework`: from checked functions in a notebook to the homework's two files."""
+"""`save_homework`: from checked functions in a notebook to the homework's two files and zip."""
 
-import ast
-import builtins
-import inspect
+import io
 import os
-import symtable
 import sys
-import textwrap
-from collections.abc import Iterator
+import tempfile
+import zlib
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from zipfile import ZipFile, ZipInfo, is_zipfile
 
+from riskbattle import battle_utils
 from riskbattle.classroom.checks.entry_points import check, find_role
-from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
-from riskbattle.classroom.notebook_tools.starters import is_starter
+from riskbattle.classroom.notebook_tools.module_builder import (
+    UTILITY_ROLES,
+    ExportError,
+    ModuleBuilder,
+)
+from riskbattle.classroom.notebook_tools.starters import is_starter, split_source
 from riskbattle.common.files import create_file, replace_file
-from riskbattle.common.formatting import StrReprMixin
-from riskbattle.tracing.introspection import (
-    Function,
-    is_installed,
-    unwrap_function,
-    validate_function,
+from riskbattle.tracing.introspection import Function, validate_function
+
+UTILS_FILE, PROCESSOR_FILE, ZIP_FILE = "battle_utils.py", "battle_processor.py", "homework.zip"
+ZIP_DATE = 2000, 1, 1, 0, 0, 0  # marks our members: one that a user adds or edits has a real date
+SIGNATURE = b"# Saved by save_homework, which replaces this file only if it is unedited: %08x"
+CHECK_FAILED = "first make check pass for {}. If you changed a cell, run it again. Now check says:"
+FILE_FAILED = (
+    "{} would not work in a file of its own. Define it with a plain def, "
+    "run its cell again, and then this one. In the file, check says:"
+)
+KEPT = (
+    "Not saved: {} may hold work of your own, so it was kept. "
+    "To replace it, delete it, then run this cell again."
 )
 
-UTILS_FILE, PROCESSOR_FILE = "battle_utils.py", "battle_processor.py"
-UTILITY_ROLES = map_spellings(UTILITY_CHECKERS)
-MAIN_GUARD = 'if __name__ == "__main__":\n    main()'
+type Functions = dict[str, Function]  # by the assignment's name for each
 
 
-class SaveResult(StrReprMixin):
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
+class SaveResult(str):
+    """A message that a cell displays without quotes."""
 
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
-
-
-class _ExportError(Exception):
-    """The argument says why a file cannot be written."""
+    __repr__ = str.__str__
 
 
 def save_homework(*functions: Function, directory: str | os.PathLike[str] = "mine") -> SaveResult:
     """Write the four utilities, or `main`, or all five, with whatever they use, into `directory`.
 
-    Each function must pass its check. No file is overwritten, except an unedited starter.
+    Each function must pass its check, in the notebook and as written. Once both files exist they
+    are zipped. Only an unedited starter, or an unedited file from an earlier call, is replaced.
     """
-    by_role: dict[str, Function] = {}
+    output_directory = Path(directory)
+    groups = _group_by_file(functions)
+    try:
+        sources = _build_sources(groups, output_directory)
+    except ExportError as error:
+        return SaveResult(f"Not saved yet: {error}")
+    zip_path = output_directory / ZIP_FILE
+    if zip_path.exists() and not _is_unedited_zip(zip_path):
+        return SaveResult(KEPT.format(zip_path.as_posix()))
+    output_directory.mkdir(parents=True, exist_ok=True)
+    zip_path.unlink(missing_ok=True)  # first, so that a failed write leaves no outdated zip
+    lines = [_write_source(output_directory / name, sources[name], groups[name]) for name in groups]
+    return SaveResult("\n".join(lines + _write_zip(zip_path)))
+
+
+def _group_by_file(functions: tuple[Function, ...]) -> dict[str, Functions]:
+    groups: dict[str, Functions] = {UTILS_FILE: {}, PROCESSOR_FILE: {}}
     for function in functions:
         validate_function(function)
-        by_role[find_role(function, [*UTILITY_CHECKERS, "main"])[1]] = function
-    utilities = {role: by_role[role] for role in UTILITY_CHECKERS if role in by_role}
-    if len(utilities) not in (0, len(UTILITY_CHECKERS)) or not by_role:
-        raise ValueError(f"give save_homework main, or all of {', '.join(UTILITY_CHECKERS)}")
-    files = {
-        UTILS_FILE: utilities,
-        PROCESSOR_FILE: {"main": by_role["main"]} if "main" in by_role else {},
+        _, role = find_role(function, [*UTILITY_ROLES, "main"])
+        groups[PROCESSOR_FILE if role == "main" else UTILS_FILE][role] = function
+    if not functions or 0 < len(groups[UTILS_FILE]) < len(UTILITY_ROLES):
+        raise ValueError(f"give save_homework main, or all of {', '.join(UTILITY_ROLES)}")
+    return {filename: group for filename, group in groups.items() if group}
+
+
+def _build_sources(groups: dict[str, Functions], output_directory: Path) -> dict[str, bytes]:
+    """Return the checked source of each file, or raise ExportError."""
+    # An edited file is never run. Without the student's saved utilities, `main` is given ours.
+    saved = _read_source(output_directory / UTILS_FILE)
+    sources = {
+        UTILS_FILE: saved if _is_signed(saved) else _read_source(Path(battle_utils.__file__))
     }
-    path, lines = Path(directory), []
-    for filename, roots in files.items():
-        if roots:
-            lines.append(_save_file(path / filename, roots))
-    if not (path / UTILS_FILE).exists() and (path / PROCESSOR_FILE).exists():
-        lines.append("It needs your four functions too: save those at the end of lesson 1.")
-    return SaveResult(lines)
+    for filename, functions in groups.items():
+        _validate_passing(functions, CHECK_FAILED)
+        builder = ModuleBuilder(is_processor="main" in functions)
+        for role, function in functions.items():
+            builder.add_name(role, function)
+        sources[filename] = builder.format_source().encode()
+        _validate_written(sources, functions)
+    return sources
 
 
-def _save_file(path: Path, roots: dict[str, Any]) -> str:
-    try:
-        if failing := [role for role, function in roots.items() if not check(function)]:
-            raise _ExportError(f"first make check pass for {', '.join(failing)}")
-        data = _ModuleBuilder(is_processor="main" in roots).build(roots).encode()
-    except _ExportError as error:
-        return f"Not saved yet: {error}."
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not create_file(path, data) and (existing := path.read_bytes()) != data:
-        if not is_starter(existing):
-            advice = "To save this version, rename or delete that file, then run this cell again."
-            return f"Not saved: {path.as_posix()} is already there, with other code. {advice}"
-        replace_file(path, [data], expected=existing)
-    return f"Saved {', '.join(roots)} in {path.as_posix()}."
+def _validate_passing(functions: Functions, message: str) -> None:
+    results = {role: check(function) for role, function in functions.items()}
+    if failing := [role for role, result in results.items() if not result.passed]:
+        raise ExportError(f"{message.format(', '.join(failing))}\n{results[failing[0]]}")
 
 
-class _ModuleBuilder:
-    """Collects the source of some functions, and a definition for each global name they use."""
-
-    def __init__(self, is_processor: bool) -> None:
-        self.is_processor = is_processor
-        self.visited: set[str] = set()
-        self.imports: list[str] = []
-        self.constants: list[str] = []
-        self.definitions: list[str] = []
-
-    def build(self, roots: dict[str, Function]) -> str:
-        for role, function in roots.items():
-            name, _ = find_role(function, roots)
-            self._add_name(name, function)
-            if name != role:  # Java's spelling; the other file imports Python's
-                self.definitions.append(f"{role} = {name}")
-        header = "\n\n".join(filter(None, map("\n".join, [sorted(self.imports), self.constants])))
-        parts = [header, *self.definitions, MAIN_GUARD if self.is_processor else ""]
-        return "\n\n\n".join(filter(None, parts)) + "\n"
-
-    def _add_name(self, name: str, value: Any) -> None:
-        if name in self.visited:
-            return
-        self.visited.add(name)
-        inner = unwrap_function(value)
-        if self.is_processor and name in UTILITY_ROLES:
-            self.imports.append(_format_import("battle_utils", UTILITY_ROLES[name], name))
-        elif inner and not is_installed(inner.__code__.co_filename):
-            self._add_function(name, inner)
-        elif hasattr(builtins, name) and callable(value):
-            return  # IPython's own `input`, `exit` or `open`
-        elif isinstance(value, ModuleType) or callable(value):
-            self.imports.append(_find_import(name, value))
-        else:
-            self.constants.append(f"{name} = {_format_literal(name, value)}")
-
-    def _add_function(self, name: str, function: Any) -> None:
-        namespace = function.__globals__
-        # A decorator without functools.wraps hides the function in its wrapper's closure.
-        wrapped = inspect.getclosurevars(function).nonlocals.values()
-        function = next((f for f in wrapped if getattr(f, "__name__", "") == name), function)
+def _validate_written(sources: dict[str, bytes], functions: Functions) -> None:
+    """Import `sources` from a temporary directory, and check `functions` in the last module."""
+    original = sys.modules.pop("battle_utils", None)
+    with tempfile.TemporaryDirectory() as directory:
         try:
-            source = textwrap.dedent(inspect.getsource(function)).strip()
-            tree = ast.parse(source)
-        except (OSError, SyntaxError) as error:
-            raise _ExportError(f"the code of {name} cannot be found. Run its cell again") from error
-        for used in _list_global_names(tree):
-            if used in namespace:
-                self._add_name(used, namespace[used])
-        if function.__name__ not in (name, "<lambda>"):
-            source += f"\n\n\n{name} = {function.__name__}"
-        self.definitions.append(source)
+            for filename, source in sources.items():
+                module = _load_module(Path(directory, filename), source)
+                sys.modules.setdefault("battle_utils", module)  # the first of `sources`
+            _validate_passing({role: getattr(module, role) for role in functions}, FILE_FAILED)
+        finally:
+            sys.modules.pop("battle_utils", None)
+            if original:
+                sys.modules["battle_utils"] = original
 
 
-def _list_global_names(tree: ast.Module) -> Iterator[str]:
-    """Yield the global names that `tree` reads, in its functions, decorators and defaults."""
-    pending = [symtable.symtable(ast.unparse(tree), "", "exec")]
-    for table in pending:
-        pending += table.get_children()
-        for symbol in table.get_symbols():
-            if symbol.is_global() and (symbol.is_referenced() or symbol.is_declared_global()):
-                yield symbol.get_name()
-
-
-def _find_import(name: str, value: Any) -> str:
-    original = getattr(value, "__name__", name)
-    if isinstance(value, ModuleType):
-        module, statement = original, f"import {original}" + f" as {name}" * (name != original)
-    else:
-        owners = [
-            key
-            for key, m in list(sys.modules.items())
-            if getattr(m, "__dict__", {}).get(original) is value
-        ]
-        owners = [key for key in owners if key.partition(".")[0] in sys.stdlib_module_names]
-        declared = getattr(value, "__module__", None)
-        module = declared or min(owners, key=lambda key: (key[0] == "_", len(key)), default="")
-        if (
-            vars(sys.modules.get(module, builtins)).get(original) is not value
-            or module == "__main__"
-        ):
-            raise _ExportError(f"your code uses {name}, which cannot be written to a file")
-        statement = _format_import(module, original, name)
-    if module.partition(".")[0] == "riskbattle":
-        raise _ExportError(f"your code uses {name} from riskbattle, which earns no marks")
-    return statement
-
-
-def _format_import(module: str, original: str, name: str) -> str:
-    return f"from {module} import {original}" + f" as {name}" * (name != original)
-
-
-def _format_literal(name: str, value: object) -> str:
-    text = repr(value)
+def _load_module(path: Path, source: bytes) -> ModuleType:
+    path.write_bytes(source)
+    module = ModuleType(path.stem)
+    module.__file__ = str(path)
     try:
-        if isinstance(value, range) or ast.literal_eval(text) == value:
-            return text
-    except ValueError, SyntaxError:
-        pass
-    raise _ExportError(f"your code uses {name}, which cannot be written to a file")
+        exec(compile(source, path, "exec"), vars(module))
+    except Exception as error:
+        raise ExportError(f"{path.name} would stop with {error!r}.") from error
+    return module
+
+
+def _write_source(path: Path, source: bytes, functions: Functions) -> str:
+    data = b"%s\n\n%s\n" % (source, _create_signature(split_source(source)))
+    if not create_file(path, data):
+        existing = path.read_bytes()
+        is_same = split_source(existing) == split_source(source)
+        if not (is_same or _is_signed(existing) or is_starter(existing)):
+            return KEPT.format(path.as_posix())
+        replace_file(path, [data], expected=existing)
+    return f"Saved {', '.join(functions)} in {path.as_posix()}."
+
+
+def _write_zip(path: Path) -> list[str]:
+    """Zip the two files beside `path`, if both are written. Return the lines that say so."""
+    sources = {name: _read_source(path.with_name(name)) for name in (UTILS_FILE, PROCESSOR_FILE)}
+    if not sources[UTILS_FILE]:
+        return ["It needs your four functions too: save those at the end of lesson 1."]
+    if not sources[PROCESSOR_FILE]:
+        return []
+    with ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, source in sources.items():
+            archive.writestr(ZipInfo(name, ZIP_DATE), source)
+    create_file(path, buffer.getvalue())
+    if all(map(_is_signed, sources.values())):
+        return [f"Hand in {path.as_posix()}, which holds both files."]
+    return [f"{path.as_posix()} holds both files as they are now. Your edits were not checked."]
+
+
+def _read_source(path: Path) -> bytes:
+    """Return the content of `path`, or nothing if it is missing or an unedited starter."""
+    data = path.read_bytes() if path.exists() else b""
+    return b"" if is_starter(data) else data
+
+
+def _create_signature(lines: list[bytes]) -> bytes:
+    return SIGNATURE % zlib.crc32(b"\n".join(lines).strip())
+
+
+def _is_signed(data: bytes) -> bool:
+    lines = split_source(data)
+    return lines[-1:] == [_create_signature(lines[:-1])]
+
+
+def _is_unedited_zip(path: Path) -> bool:
+    if not is_zipfile(path):
+        return False
+    with ZipFile(path) as archive:
+        return {member.date_time for member in archive.infolist()} == {ZIP_DATE}
