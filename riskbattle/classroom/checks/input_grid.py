@@ -1,41 +1,55 @@
-"""A grid of all inputs of a dice function, with the failing ones marked.
+"""A small table that groups the inputs of a dice function by kind, and marks the failing ones."""
 
-It is preformatted text, so it needs no colour and survives any HTML sanitizer.
-"""
-
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-from riskbattle.classroom.checks.failures import Arguments
-from riskbattle.common.formatting import render_html
+from markupsafe import Markup
 
-FAILING, PASSING = "X", "·"
+from riskbattle.common.formatting import render_html, render_table
+
+type Dice = tuple[Any, ...]
+
 FACES = range(1, 7)
-PANEL_STYLE = "display: inline-block; margin: 4px 24px 4px 0; font-size: 12px; line-height: 1.2"
+STYLE = """.rb-grid :is(td, th) { padding: 3px 10px; font-size: 14px; white-space: pre-line;
+text-align: center !important; } .rb-grid td:has(b) { background: #CC79A760; }"""
 
 
-def render_input_grid(inputs: Sequence[Arguments], failing_inputs: Sequence[Arguments]) -> str:
-    """Render inputs of two or three dice as 6 x 6 panels, and of four as one 21 x 21 panel."""
-    failing, arities = set(failing_inputs), {len(arguments) for arguments in inputs}
+def render_input_grid(inputs: Sequence[Dice], failing_inputs: Sequence[Dice]) -> Markup:
+    """Render `inputs` of two or three dice, or of the four that `battle_score` takes."""
+    groups, arity, failing = defaultdict(list), max(map(len, inputs)), set(failing_inputs)
+    for dice in inputs:
+        groups[_classify_input(dice, arity)].append(dice)
+    rows, columns = (sorted(set(labels)) for labels in zip(*groups))
+    body = [[row, *(_render_group(groups[row, key], failing) for key in columns)] for row in rows]
+    table = render_table(["✓ right, ✗ wrong", *columns], body)
+    return render_html(t'<div class="rb-grid"><style>{STYLE}</style>{table}</div>')
 
-    def format_panel(title: str, hands: list[Arguments], suffix: Arguments = ()) -> str:
-        margin = " " * 2 * len(hands[0])
-        lines = [title, *(margin + " ".join(map(str, dice)) for dice in zip(*hands, strict=True))]
-        for row in hands:
-            cells = [FAILING if row + column + suffix in failing else PASSING for column in hands]
-            lines.append(" ".join([*map(str, row), *cells]))
-        return "\n".join(lines)
 
-    if 4 in arities:
-        axes = "The attacker's two dice are down the side, and the defender's along the top."
-        pairs: list[Arguments] = [(high, low) for high in FACES for low in range(1, high + 1)]
-        panels = [format_panel("every input", pairs)]
-    else:
-        axes = "The first die is down the side, and the second along the top."
-        singles: list[Arguments] = [(face,) for face in FACES]
-        panels = [format_panel("two dice", singles)] if 2 in arities else []
-        if 3 in arities:
-            panels += [format_panel(f"third die {face}", singles, (face,)) for face in FACES]
-    blocks = [render_html(t'<pre style="{PANEL_STYLE}">{panel}</pre>') for panel in panels]
-    return render_html(
-        t"<p>{FAILING} marks each input that it gets wrong. {axes}</p><div>{blocks}</div>"
-    )
+def _classify_input(dice: Dice, arity: int) -> tuple[str, str]:
+    """Return the labels of the row and the column that `dice` belongs to."""
+    a, b, *rest = dice
+    if arity == 2:
+        return f"first die {a}", f"second\ndie {b}"
+    if arity == 4:
+        return (
+            f"highest dice:\nattacker {_compare_dice(a, rest[0])} defender",
+            f"second-highest dice:\nattacker {_compare_dice(b, rest[1])} defender",
+        )
+    column = "no third die"
+    if rest:
+        position = ("below both", "between", "above both")[(rest[0] > a) + (rest[0] > b)]
+        column = f"third die\n{'equals one' if rest[0] in (a, b) else position}"
+    return f"first die {_compare_dice(a, b)} second", column
+
+
+def _compare_dice(left: int, right: int) -> str:
+    return "<" if left < right else ">" if left > right else "=="
+
+
+def _render_group(group: list[Dice], failing: set[Dice]) -> str:
+    wrong = [dice for dice in group if dice in failing]
+    if not wrong:
+        return "✓" if group else ""
+    detail = f" {len(wrong)} of {len(group)},\nsuch as {wrong[0]}" if len(group) > 1 else ""
+    return render_html(t"<b>✗</b>{detail}")
