@@ -3,7 +3,6 @@
 import ast
 import linecache
 import textwrap
-from collections.abc import Set
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -26,7 +25,7 @@ class Listing(NamedTuple):
     """A function's source. Lines are numbered from the top of its cell or file."""
 
     first: int
-    header: int  # the `def` line, below any decorators
+    header: range  # the `def` line, below any decorators
     lines: tuple[str, ...]
 
 
@@ -42,7 +41,6 @@ class Step(NamedTuple):
     output: str
     statement: ast.AST | None
     values: dict[ast.AST, Any]
-    recorded: Set[ast.AST]
 
     @property
     def code(self) -> str:
@@ -56,15 +54,12 @@ class Step(NamedTuple):
 
     @property
     def stages(self) -> list[Stage]:
-        expression = get_expression(self.statement)
-        if not expression or not self.values:
+        expression, values = get_expression(self.statement), self.values
+        if not expression or not values:
             return []
-        values = self.values
         if isinstance(self.statement, ast.Expr) and values.get(expression, HIDDEN) is None:
-            values = values | {
-                expression: HIDDEN
-            }  # nothing uses the result of a call such as print
-        return list_stages(expression, values, self.recorded)
+            values = values | {expression: HIDDEN}  # nothing uses the None that print returns
+        return list_stages(expression, values)
 
 
 class Recording(NamedTuple):
@@ -131,5 +126,5 @@ def read_listing(code: CodeType) -> Listing:
     if len(source) <= last - first:
         source = [f"line {number}\n" for number in range(first, last + 1)]
     lines = textwrap.dedent("".join(source)).rstrip("\n").split("\n")
-    header = next((index for index, line in enumerate(lines) if line.startswith("def ")), 0)
-    return Listing(first, first + header, tuple(lines))
+    header = next((n for n, line in enumerate(lines, first) if line.startswith("def ")), first)
+    return Listing(first, range(header, header + 1), tuple(lines))

@@ -3,8 +3,8 @@
 import dataclasses
 import re
 from collections import deque
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -25,8 +25,11 @@ class Snapshot(NamedTuple):
     template: str
     kind: type  # a key of TEMPLATES, `object` for attributes, or `str` if `template` is the repr
     length: int = 0
-    keys: tuple[Any, ...] = ()
+    keys: Sequence[Any] = ()  # or indices
     items: tuple[Any, ...] = ()
+
+
+NO_VALUE = Snapshot("", str)  # of an unset variable, or an expression that is left as source
 
 
 def format_value(value: object) -> str:
@@ -43,25 +46,28 @@ def take_snapshot(value: Any, max_items: int = MAX_SNAPSHOT_ITEMS, depth: int = 
         return value
     if depth > MAX_DEPTH:
         return Snapshot("...", str)
-    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
-        return take_snapshot(value.tolist(), max_items, depth + 1)
+    if type(value).__name__ == "ndarray" and value.ndim:
+        return take_snapshot(value.tolist(), max_items, depth)._replace(template="array([{}])")
     if callable(value) and hasattr(value, "__name__"):
         return Snapshot(f"the function {value.__name__}", str)
     kind: Any = next((kind for kind in TEMPLATES if isinstance(value, kind)), object)
-    template = TEMPLATES.get(kind, f"{type(value).__name__}({{}})")
+    template = TEMPLATES.get(kind, "{}")
+    if kind is object or type(value) is not kind:  # a Counter's operators are not a dict's
+        template = f"{type(value).__name__}({template})"
     if kind is object:
         if _has_library_repr(value):
             return Snapshot(_call_repr(value), str)
         value = getattr(value, "__dict__", {})
     is_mapping = kind in (dict, object)
-    keys = tuple(islice(dict.keys(value), max_items)) if is_mapping else ()
+    length = (dict if is_mapping else kind).__len__(value)
+    keys = tuple(islice(dict.keys(value), max_items)) if is_mapping else range(length)
     items = tuple(islice(dict.values(value) if is_mapping else kind.__iter__(value), max_items))
     if not PRIMITIVE_TYPES.issuperset(map(type, items)):
         share = max(max_items // len(items), MAX_DISPLAYED_ITEMS)
         items = tuple(take_snapshot(item, share, depth + 1) for item in items[:MAX_NESTED_ITEMS])
     if kind is set:
         items = tuple(sorted(items, key=format_snapshot))
-    return Snapshot(template, kind, (dict if is_mapping else kind).__len__(value), keys, items)
+    return Snapshot(template, kind, length, keys, items)
 
 
 def format_snapshot(snapshot: Any) -> str:
@@ -93,8 +99,7 @@ def find_differences(path: str, old: Any, new: Any) -> Iterator[tuple[str, str]]
     text = format_snapshot(new)
     is_text_changed = text != format_snapshot(old)
     if isinstance(old, str) and isinstance(new, str) and not is_text_changed:
-        index = next((i for i, pair in enumerate(zip(old, new)) if len(set(pair)) > 1), None)
-        index = min(len(old), len(new)) if index is None else index
+        index = next(i for i, (a, b) in enumerate(zip_longest(old, new)) if a != b)
         yield f"{path}[{index}:]", format_snapshot(new[index:])
         return
     is_same_kind = isinstance(old, Snapshot) and isinstance(new, Snapshot) and old.kind is new.kind
@@ -106,11 +111,11 @@ def find_differences(path: str, old: Any, new: Any) -> Iterator[tuple[str, str]]
             yield path, text
             return
         yield f"len({path})", str(new.length)
-    old_items = dict(zip(old.keys or range(old.length), old.items))
-    for key, item in zip(new.keys or range(new.length), new.items):
-        if old_items.get(key, Snapshot) is not item:
+    old_items = dict(zip(old.keys, old.items))
+    for key, item in zip(new.keys, new.items):
+        if old_items.get(key, NO_VALUE) is not item:
             child = f"{path}.{key}" if new.kind is object else f"{path}[{format_value(key)}]"
-            yield from find_differences(child, old_items.get(key, Snapshot("", str)), item)
+            yield from find_differences(child, old_items.get(key, NO_VALUE), item)
 
 
 def _has_library_repr(value: object) -> bool:

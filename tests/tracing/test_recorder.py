@@ -1,8 +1,13 @@
+import re
 import runpy
+from collections import Counter
 
+import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from riskbattle.tracing.evaluation import format_stage
+from riskbattle.tracing.evaluation import HIDDEN, format_stage
 from riskbattle.tracing.recorder import record_calls
 from tests.student_code import SOLUTIONS, define_function
 
@@ -43,6 +48,108 @@ def test_each_line_has_its_changes_and_its_condition():
 def test_stages_replace_the_innermost_parts_first(expression, stages):
     step = record(f"def f(a, b):\n    return {expression}", 4, 4).steps[-1]
     assert list(map(format_stage, step.stages)) == [expression, *stages]
+
+
+@pytest.mark.parametrize(
+    ("statement", "stages"),
+    [
+        ("return dice + [dice.pop(0)]", ["dice + [6]", "[2, 4, 6]"]),
+        ("return [dice] + [dice.pop()]", ["[dice] + [4]", "[[6, 2], 4]"]),
+        ("return dice is dice[:]", ["False"]),
+        ("return n is None", ["2 is None", "False"]),
+        ("if 0 or n: pass", ["0 or 2", "2"]),
+        ("if n == 1 or 6: pass", ["2 == 1 or 6", "False or 6", "6"]),
+        ("while not (n and 5): pass", ["not (2 and 5)", "not 5", "False"]),
+        ("if 0 if n else 1: pass", ["0 if 2 else [skipped: 1]", "0"]),
+        ("return (1 - n).real", ["(1 - 2).real", "(-1).real", "-1"]),
+        ("return dice[n - 1 :]", ["dice[2 - 1:]", "dice[1:]", "[2, 4]"]),
+        ("assert n // 5, 'zero'", ["2 // 5", "0"]),
+        ("return sum(x for x in dice)", ["12"]),
+        ("for pair in enumerate(dice): pass", ["enumerate([6, 2, 4])"]),
+        (
+            "print(f'{n // 5 * 100:{n}}%')",
+            [
+                *("print(f'{2 // 5 * 100:{2}}%')", "print(f'{0 * 100:{2}}%')"),
+                *("print(f'{0:{2}}%')", "print(' 0%')"),
+            ],
+        ),
+    ],
+)
+def test_stages_of_a_statement(statement, stages):
+    step = record(f"def f(dice, n):\n    {statement}", [6, 2, 4], 2).steps[1]
+    assert list(map(format_stage, step.stages[1:])) == stages
+
+
+def test_only_a_function_or_a_module_is_hidden():
+    step = record("def f(dice):\n    return dice, iter(dice), dice.pop(), len", [1]).steps[-1]
+    assert [node.id for node, value in step.values.items() if value is HIDDEN] == ["len"]
+
+
+def test_failed_assert_shows_its_condition_then_raises():
+    events = list_events("def f(n):\n    assert n > 1, 'small'", 1)
+    assert events[1:] == ["the condition is False", "raises AssertionError: small"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (np.array([1, 2]), "array([1, 2])"),
+        (np.True_, "np.True_"),
+        (Counter([6, 6]), "Counter({6: 2})"),
+    ],
+)
+def test_value_whose_operators_differ_from_a_builtins_shows_its_type(value, text):
+    stages = record("def f(x):\n    return x + x", value).steps[-1].stages
+    assert format_stage(stages[1]) == f"{text} + {text}"
+
+
+def combine_expressions(parts):
+    templates = st.sampled_from(
+        [
+            *("{} + {}", "{} - {}", "{} ** 2 * {}", "{} and {}", "{} or {}", "not {}", "-{}"),
+            *("{} if {} else {}", "{} < {} <= {}", "dice[{} % 2]", "sum(dice[{}:{}])"),
+            *("len(f'{{{}}}')", "sum(dice + [{}])", "[{}, dice] == [{}, dice[:]]", "{}.real"),
+            *("(dice is dice[:]) + {}", "(m := {}) + m", "max(*dice, {})"),
+        ]
+    )
+    operands = parts.map("({})".format)
+    return st.builds(str.format, templates, operands, operands, operands)
+
+
+LEAVES = st.sampled_from(["0", "5", "n", "-n", "dice.pop()", "len(dice)"])
+
+
+@settings(max_examples=100)
+@given(st.recursive(LEAVES, combine_expressions, max_leaves=7), st.booleans())
+@example("sum(dice + [dice.pop()])", False)
+def test_every_stage_without_a_variable_evaluates_to_the_result(expression, is_condition):
+    dice = [6, 2, 4, 1, 5, 3, 3, 1, 2]
+    expected = eval(expression, {"dice": dice[:], "n": 2})
+    statement = f"if {expression}: pass" if is_condition else f"return {expression}"
+    stages = record(f"def f(dice, n):\n    {statement}", dice, 2).steps[1].stages
+    for stage in stages:
+        text = "".join("None" if kind == "skipped" else text for kind, text in stage)
+        if not re.search(r"\b(dice|n|m)\b", text):
+            assert eval(text) == expected, text
+    assert not stages or format_stage(stages[-1]) == repr(expected)
+
+
+def test_methods_and_decorated_functions_have_values():
+    code = """from __future__ import annotations
+from functools import cache
+class Army:
+    "A docstring."
+    def add(self, n): return n + 1
+    @classmethod
+    def double(cls, n): return n * 2
+    @staticmethod
+    def negate(n): return 0 - n
+@cache
+def square(n): return n * n
+def f(): return Army().add(Army.double(Army.negate(square(3))))"""
+    steps = [step for step in record(code).steps if step.note.startswith("returns")]
+    stages = [format_stage(step.stages[1]) for step in steps[:-1]]
+    assert stages == ["3 * 3", "0 - 9", "-9 * 2", "-18 + 1"]
 
 
 def test_nothing_is_evaluated_twice_and_no_repr_of_the_students_is_called():
