@@ -1,5 +1,10 @@
 """Syntax classes for Python source, shared by the trace viewer and the review page."""
 
+from functools import lru_cache
+
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 
@@ -31,3 +36,14 @@ def highlight_lines(source: str) -> list[list[tuple[str, str]]]:
             if part:
                 lines[-1].append((class_name, part))
     return lines[:-1]
+
+
+@lru_cache
+def render_source_lines(source: str) -> list[Markup]:
+    """Return each line of `source` as HTML, with Pygments' class names.
+
+    >>> print(*render_source_lines("1<2"))
+    <span class="mi">1</span><span class="o">&lt;</span><span class="mi">2</span>
+    """
+    html = highlight(source, PythonLexer(stripnl=False, tabsize=4), HtmlFormatter(nowrap=True))
+    return Markup(html).split("\n")[:-1]

@@ -10,9 +10,15 @@ import anywidget
 import traitlets
 
 from riskbattle.common.formatting import render_details, render_html
-from riskbattle.common.highlighting import highlight_lines
+from riskbattle.common.highlighting import render_source_lines
 from riskbattle.common.validation import validate_integer
-from riskbattle.tracing.introspection import Function, get_name, is_blank, validate_function
+from riskbattle.tracing.introspection import (
+    Function,
+    get_name,
+    is_blank,
+    unwrap_function,
+    validate_function,
+)
 from riskbattle.tracing.recorder import record_calls
 from riskbattle.tracing.recording import Recording
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
@@ -22,11 +28,12 @@ FOLD_TITLE = "Show a walk through a solution"
 
 
 class Viewer(anywidget.AnyWidget):
-    """Displays `trace`. With `dice`, it has sliders, and sends {"dice": [...]} when one moves."""
+    """Displays `trace`, and a slider for each of `dice`."""
 
     _esm, _css = read_asset("viewer.js"), read_asset("viewer.css")
     trace = traitlets.Unicode().tag(sync=True)  # JSON, since ipywidgets is slow on nested lists
-    dice = traitlets.List(traitlets.Tuple()).tag(sync=True)  # [label, value] pairs
+    dice = traitlets.List(traitlets.Int()).tag(sync=True)
+    parameters = traitlets.List(traitlets.Unicode()).tag(sync=True)  # the sliders' labels
 
 
 class StepThrough(Widget):
@@ -47,28 +54,29 @@ class StepThrough(Widget):
         validate_function(function)
         if isinstance(typed, str) or not isinstance(typed, Iterable):
             raise TypeError(f'typed must be a list, such as ["2", "-1"], not {typed!r:.40}')
-        dice = _label_dice(function, arguments) if dice_sliders else []
+        description = "with dice_sliders=True, each argument"
+        dice = [validate_integer(description, die, 1, 6) for die in arguments if dice_sliders]
         super().__init__()
         self.function, self.arguments = function, arguments
         self.input_lines, self.is_folded = list(typed), folded
         self.recording: Recording | None = None
-        if is_blank(function):
-            self.lay_out()
-        else:
-            self.viewer = Viewer(dice=dice)
-            self.viewer.on_msg(lambda _, content, buffers: self.set_dice(content["dice"]))
-            self.lay_out(self.viewer)
-
-    def set_dice(self, dice: Iterable[int]) -> None:
-        self.arguments = tuple(dice)
-        self.redraw()
+        namespace = getattr(unwrap_function(function), "__globals__", {})
+        self.namespace = namespace if namespace.get(get_name(function)) is function else {}
+        self.viewer = Viewer(dice=dice)
+        self.viewer.observe(lambda _: self.redraw(), "dice")
+        self.lay_out(*[] if is_blank(function) else [self.viewer])
 
     def draw(self) -> str:
+        """Record the function's newest definition, since its cell may have been run again."""
+        name = get_name(self.function)
         if is_blank(self.function):
-            name = get_name(self.function)
             return f"{name} is still blank. Write it, run its cell, then run this one."
-        self.recording = record_calls(self.function, [self.arguments], input_lines=self.input_lines)
+        function = self.namespace.get(name, self.function)
+        arguments = self.viewer.dice or self.arguments
+        self.recording = record_calls(function, [arguments], input_lines=self.input_lines)
         trace = _serialize_recording(self.recording) | {"title": FOLD_TITLE * self.is_folded}
+        parameters = inspect.signature(function).parameters.values()
+        self.viewer.parameters = [p.name for p in parameters if p.kind < p.VAR_POSITIONAL]
         self.viewer.trace = json.dumps(trace, separators=(",", ":"))
         return ""
 
@@ -85,21 +93,12 @@ class StepThrough(Widget):
         return self.recording.format_text() if self.recording else self.message
 
 
-def _label_dice(function: Function, arguments: tuple[object, ...]) -> list[tuple[str, int]]:
-    parameters = inspect.signature(function).parameters.values()
-    names = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
-    names += [f"die {number}" for number in range(len(names) + 1, len(arguments) + 1)]
-    description = "with dice_sliders=True, each argument"
-    dice = [validate_integer(description, argument, 1, 6) for argument in arguments]
-    return list(zip(names, dice, strict=False))
-
-
 def _serialize_recording(recording: Recording) -> dict[str, Any]:
     listings = list(dict.fromkeys(step.listing for step in recording.steps))
     return {
         "ending": recording.ending,
         "listings": [
-            {"first": listing.first, "lines": highlight_lines("\n".join(listing.lines))}
+            {"first": listing.first, "lines": render_source_lines("\n".join(listing.lines))}
             for listing in listings
         ],
         "steps": [

@@ -12,11 +12,11 @@ function createElement(tag, className, ...children) {
 }
 
 const createSpans = (segments) => segments.map(([kind, text]) =>
-  createElement(kind == "skipped" ? "s" : "span", kind && `rb-${kind}`, text));
+  createElement(kind == "skipped" ? "s" : "span", `rb-${kind}`, text));
 
 function createListing({ first, lines }, executedLines) {
-  return lines.map((tokens, offset) => {
-    const code = createElement("code", "", ...createSpans(tokens));
+  return lines.map((html, offset) => {
+    const code = Object.assign(createElement("code"), { innerHTML: html });
     // A wrapped line continues below its own indentation.
     code.style.setProperty("--indent", `${code.textContent.search(/\S|$/) + 4}ch`);
     const row = createElement("div", "rb-line", createElement("span", "rb-line-number", first + offset), code);
@@ -27,16 +27,23 @@ function createListing({ first, lines }, executedLines) {
   });
 }
 
-function createDiceSliders(dice, onChange) {
-  const labels = dice.map(([name, value]) => {
-    const slider = Object.assign(createElement("input"), { type: "range", min: 1, max: 6, value });
-    const readout = createElement("b", "", value);
-    slider.ariaLabel = name;
+// The model's `dice` is the one state: the sliders are drawn from it, and so is the kernel's trace.
+function createDiceSliders(model) {
+  const labels = model.get("dice").map((_, index) => {
+    const slider = Object.assign(createElement("input"), { type: "range", min: 1, max: 6 });
+    const text = createElement("span");
     slider.oninput = () => {
-      readout.textContent = slider.value;
-      onChange(labels.map((label) => label.control.valueAsNumber));
+      model.set("dice", model.get("dice").with(index, slider.valueAsNumber));
+      model.save_changes();
     };
-    return createElement("label", "", createElement("span", "", name, " = ", readout), slider);
+    const draw = () => {
+      slider.ariaLabel = model.get("parameters")[index] ?? `die ${index + 1}`;
+      slider.value = model.get("dice")[index];
+      text.replaceChildren(slider.ariaLabel, " = ", createElement("b", "", slider.value));
+    };
+    model.on("change:dice change:parameters", draw);
+    draw();
+    return createElement("label", "", text, slider);
   });
   return createElement("div", "rb-dice", ...labels);
 }
@@ -128,8 +135,7 @@ function createViewer(parent, title, diceSliders = "") {
 
 function render({ model, el }) {
   const readTrace = () => JSON.parse(model.get("trace"));
-  const sliders = createDiceSliders(model.get("dice"), (dice) => model.send({ dice }));
-  const showTrace = createViewer(el, readTrace().title, sliders);
+  const showTrace = createViewer(el, readTrace().title, createDiceSliders(model));
   model.on("change:trace", () => showTrace(readTrace()));
   showTrace(readTrace());
 }
