@@ -108,6 +108,7 @@ def _create_parser() -> argparse.ArgumentParser:
     text = "the platform's gradebook as CSV; a filled copy is written beside it"
     grade.add_argument("--gradebook", type=_parse_path, metavar="EXPORT", help=text)
     grade.add_argument("--column", metavar="TEXT", help="part of the heading of the column to fill")
+    grade.add_argument("--out-of", metavar="N", help="its maximum, if the export does not state it")
 
     verify = add_command("verify", _verify_notebooks, ".")
     verify.add_argument("--refresh", action="store_true", help="store fresh outputs")
@@ -165,15 +166,14 @@ def _copy_homework(options: Options) -> None:
 
 def _check_submission(options: Options) -> None:
     """give one submission's marks and feedback"""
-    report, _ = grade_submission(list_path(options.PATH))
-    print(report)
+    print(grade_submission(list_path(options.PATH))[0])
 
 
 def _grade_class(options: Options) -> None:
     """mark a class, or continue a CSV with the students that it lacks"""
-    if (options.gradebook is None) != (options.column is None):
-        raise ValueError("--gradebook and --column must be given together")
-    gradebook = options.gradebook and Gradebook(options.gradebook, options.column)
+    if bool(options.gradebook) != bool(options.column) or (options.out_of and not options.column):
+        raise ValueError("--gradebook and --column must be given together, and --out-of needs both")
+    gradebook = options.gradebook and Gradebook(options.gradebook, options.column, options.out_of)
     for line in grade_class(options.SOURCE, options.csv, gradebook):
         print(line, flush=True)
 

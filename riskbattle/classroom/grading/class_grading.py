@@ -1,172 +1,139 @@
 """Grading a class into a CSV, or continuing one: rows, feedback, a summary and a review page."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
-from riskbattle.classroom.grading.download import Student, list_students
-from riskbattle.classroom.grading.execution import Sources, grade_submission
+from riskbattle.classroom.grading.download import Download, Student
+from riskbattle.classroom.grading.execution import grade_submission
 from riskbattle.classroom.grading.grade_report import Deduction, GradeReport, escape_controls
 from riskbattle.classroom.grading.gradebook import Gradebook
-from riskbattle.classroom.grading.marks_table import (
-    MARK_COLUMNS,
-    TOTAL_COLUMNS,
-    MarksTable,
-    format_label,
-)
-from riskbattle.classroom.grading.platforms import Identity, identify_path
-from riskbattle.classroom.grading.records import (
-    Record,
-    RecordStore,
-    compute_fingerprint,
-    read_stated_total,
-    update_feedback,
-)
-from riskbattle.classroom.grading.review_page import StudentSection, render_review_page
-from riskbattle.classroom.grading.spreadsheet import parse_number
+from riskbattle.classroom.grading.marks_table import MarksTable, fill_identity
+from riskbattle.classroom.grading.records import Record, RecordStore
+from riskbattle.classroom.grading.review_page import render_review_page
+from riskbattle.classroom.grading.roster import normalize_id
+from riskbattle.classroom.grading.row_result import RowResult
+from riskbattle.classroom.grading.summary import format_summary
 from riskbattle.common.files import is_signed_page, validate_writable, write_signed_page
 from riskbattle.common.formatting import format_count
 
-MAX_LISTED_CAUSES = 8
-REVIEW_COLUMNS = *MARK_COLUMNS, *TOTAL_COLUMNS, "late", "notes"
+MAX_STORED_SOURCE = 50_000  # characters of each file
 
 
 def grade_class(source: Path, csv_path: Path, gradebook: Gradebook | None = None) -> Iterator[str]:
     """Grade each student in `source` who has no row in `csv_path`. Yield progress messages."""
-    store, page_path = RecordStore(csv_path), csv_path.with_name(f"{csv_path.stem}-review.html")
-    outputs = [csv_path, page_path, store.feedback_directory, store.directory]
-    _validate_outputs(csv_path, page_path, outputs)
-    table = MarksTable(csv_path)
+    page_path, feedback_directory, record_directory = (
+        csv_path.with_name(f"{csv_path.stem}-{suffix}")
+        for suffix in ("review.html", "feedback", "records")
+    )
+    outputs = [csv_path, page_path, feedback_directory, record_directory]
+    _validate_outputs(outputs)
     with ExitStack() as stack:
-        students, skipped = list_students(source, stack, outputs)
-        for name in skipped:
-            yield f"skipped {format_label(name)}: not a zip, a folder of code or a .py file"
-        if not students:
-            raise ValueError(f"there is no submission in {source}")
-        for directory in store.feedback_directory, store.directory:
-            directory.mkdir(exist_ok=True)
-        store.write("totals", store.read("totals"))  # fails now if the disk is full
+        download = Download(source, stack, outputs)
+        store = RecordStore(record_directory, feedback_directory, stack)
+        yield f"Layout: {download.layout.name}, {format_count(len(download.students), 'student')}"
+        yield from (f"skipped {name}: a document, not a submission" for name in download.skipped)
+        labels = {*store.paths}.union(*(student.labels for student in download.students.values()))
+        table = MarksTable(csv_path, labels)
         table.save()
-        graded = {identity.key for identity, _ in table.list_students()}
-        new_students = [student for student in students if _get_key(student) not in graded]
-        yield from _add_rows(new_students, table, store)
-        table = MarksTable(csv_path)
-        sections = _update_rows(table, store, {_get_key(student): student for student in students})
-    for section in sections:
-        yield from (f"{section.title}: {warning}" for warning in section.warnings)
-    summary = _summarize_class(sections)
-    yield from store.save_summary(summary + "\n")
-    write_signed_page(page_path, render_review_page(csv_path.name, summary, sections))
-    yield f"\n{summary}\n"
-    yield f"Marks: {csv_path}\nReview page: {page_path}\nFeedback: {store.feedback_directory}"
-    if gradebook:
-        yield from gradebook.fill(table)
+        table = yield from _add_rows(download, table, store)
+        results = yield from _update_rows(download, table, store)
+        summary = format_summary(results)
+        yield from store.write_summary(summary)
+        write_signed_page(page_path, render_review_page(csv_path.name, results, store.read))
+        yield from _list_tasks(results)
+        yield f"\n{summary}\nMarks: {csv_path}\nReview page: {page_path}"
+        yield f"Feedback: {feedback_directory}"
+        if gradebook:
+            yield from gradebook.fill(results)
 
 
-def _get_key(student: Student) -> str:
-    """Return the key that the student's row will have when it is read back."""
-    return identify_path(format_label(student.identity.label).strip()).key
-
-
-def _validate_outputs(csv_path: Path, page_path: Path, outputs: Sequence[Path]) -> None:
+def _validate_outputs(outputs: Sequence[Path]) -> None:
+    csv_path, page_path, *_ = outputs
     if not csv_path.parent.is_dir():
         raise ValueError(f"there is no folder {csv_path.parent} to put the CSV in")
     for path in csv_path.parent, *outputs:
         validate_writable(path)
+    MarksTable(csv_path)
     if page_path.exists() and not is_signed_page(page_path):
         raise ValueError(
             f"{page_path} is not as riskbattle wrote it: move it, or choose another --csv"
         )
 
 
-def _grade_student(student: Student) -> tuple[GradeReport, Sources]:
+def _grade_student(student: Student) -> Record:
     report, sources = grade_submission(student.entries)
     if student.ambiguity:
         deduction = Deduction("it is unclear which files are the work", student.ambiguity)
         report = GradeReport(deductions=[deduction])
-    report.remarks += student.remarks
-    return report, sources
+    sources = {path: source[:MAX_STORED_SOURCE] for path, source in sources.items()}
+    remarks, fingerprint = report.remarks + student.remarks, student.compute_fingerprint()
+    return Record(
+        report.marks, report.deductions, remarks, student.identity.label, sources, fingerprint
+    )
 
 
-def _add_rows(students: list[Student], table: MarksTable, store: RecordStore) -> Iterator[str]:
-    totals = store.read("totals")
+def _add_rows(
+    download: Download, table: MarksTable, store: RecordStore
+) -> Generator[str, None, MarksTable]:
+    """Grade the students who have no row, saving after each. Return the table as it then is."""
+    labels = [label for label, _ in table.list_students()]
+    yield from store.remove_other_feedback(labels)
+    keys = {download.layout.identify(label).key for label in labels}
+    students = [student for key, student in download.students.items() if key not in keys]
     worker_count = os.process_cpu_count() or 1
     pool = ThreadPoolExecutor(worker_count)  # each thread waits for one worker process
     try:
-        results = pool.map(_grade_student, students, buffersize=8 * worker_count)
-        for number, student in enumerate(students, 1):
-            report, sources = next(results)
-            identity = student.identity._replace(key=_get_key(student))
-            if totals.pop(identity.label, None):  # of the row that the teacher deleted
-                store.write("totals", totals)
-            messages = store.save_student(student._replace(identity=identity), report, sources)
-            if table.is_stale:
-                table = MarksTable(table.path)
-                table.save()
-            table.append_report(identity, report)
-            yield from messages
-            result = report.format_notes() if report.total is None else report.total
-            yield f"[{number}/{len(students)}] {format_label(identity.label)}: {result}"
+        records = pool.map(_grade_student, students, buffersize=8 * worker_count)
+        for number, (student, record) in enumerate(zip(students, records), 1):
+            yield from store.add(record)
+            table = table.reload()
+            table.add_student(student.identity, record)
+            table.save()
+            result = record.format_notes() if record.total is None else record.total
+            yield f"[{number}/{len(students)}] {record.label}: {result}"
     finally:
         pool.shutdown(cancel_futures=True)
+    return table
 
 
 def _update_rows(
-    table: MarksTable, store: RecordStore, students: dict[str, Student]
-) -> list[StudentSection]:
-    """Carry the teacher's marks into the totals and the feedback of every row."""
-    totals, sections = store.read("totals"), []
-    for identity, row in table.list_students():
-        record = store.read_student(identity)
-        stated_total = read_stated_total(store.get_feedback_path(identity, record))
-        previous = totals.get(identity.label, {"total": stated_total})
-        totals[identity.label], warnings = table.update_totals(row, previous)
-        if student := students.get(identity.key):
-            table.set_identity(row, student.identity)
-            warnings += _compare_attempts(identity, record, student)
-        cells = {column: table.get_cell(row, column) for column in REVIEW_COLUMNS}
-        title = table.format_title(row) or format_label(identity.label)
-        load_record = partial(store.read_student, identity)
-        sections.append(StudentSection(title, cells, warnings, load_record))
+    download: Download, table: MarksTable, store: RecordStore
+) -> Generator[str, None, list[RowResult]]:
+    """Generate every row's totals and feedback from the teacher's cells."""
+    rows = [(download.layout.identify(label), row) for label, row in table.list_students()]
+    row_counts = Counter(identity.key for identity, _ in rows)
+    results = []
+    for identity, row in rows:
+        record = store.read(identity.label)
+        results.append(result := RowResult(row, record))
+        if row_counts[identity.key] > 1:
+            result.problems.append("this student has several rows: delete all but one")
+        if student := download.students.get(identity.key):
+            if student.supersedes(identity, record.fingerprint):
+                advice = "delete the row to grade it"
+                result.problems.append(f"{student.identity.label} is a newer attempt: {advice}")
+            identity = student.identity
+        fill_identity(row, identity)
+        is_id_changed = normalize_id(row["student_id"]) != normalize_id(identity.student_id)
+        result.has_typed_id = is_id_changed and row["student_name"] == identity.student_name
+        feedback = record.format_feedback(result.marks, result.typed, row["comment"])
+        heading = escape_controls(row["student_name"] or record.label)
+        yield from store.write_feedback(record, f"{heading}\n{feedback}\n")
     table.save()
-    store.write("totals", totals)
-    for identity, row in table.list_students():
-        record = store.read_student(identity)
-        update_feedback(store.get_feedback_path(identity, record), table.read_marks(row), record)
-    return sections
+    return results
 
 
-def _compare_attempts(graded: Identity, record: Record, student: Student) -> list[str]:
-    advice = "Delete the row and run this again to grade it"
-    latest = student.identity
-    if (latest.attempt, latest.version) > (graded.attempt, graded.version):
-        return [f"there is a newer attempt, {format_label(latest.label)}. {advice}"]
-    is_same_attempt = (latest.attempt, latest.version) == (graded.attempt, graded.version)
-    if is_same_attempt and record and record["fingerprint"] != compute_fingerprint(student):
-        return [f"there is a newer attempt: the files changed after they were graded. {advice}"]
-    return []
-
-
-def _summarize_class(sections: Sequence[StudentSection]) -> str:
-    numbers = (parse_number(section.cells["total"]) for section in sections)
-    totals = [total for total in numbers if total is not None]
-    review_count = sum(not section.total for section in sections)
-    lines = [
-        f"Marked {len(sections) - review_count} of {format_count(len(sections), 'submission')}."
-    ]
-    if totals:
-        lines[0] += f" The average is {sum(totals) / len(totals):.1f}."
-    if review_count:
-        lines[0] += f" For review: {review_count}."
-    causes: Counter[str] = Counter()
-    for section in sections:
-        deductions = section.load_record().get("deductions", [])
-        causes.update(list(dict.fromkeys(Deduction(*each).cause for each in deductions)))
-    if causes:
-        lines.append("The commonest causes, by number of students:")
-        lines += [f"{count:>4}  {cause}" for cause, count in causes.most_common(MAX_LISTED_CAUSES)]
-    return escape_controls("\n".join(lines))
+def _list_tasks(results: Sequence[RowResult]) -> Iterator[str]:
+    titles = defaultdict(list)
+    for result in results:
+        for task in result.tasks:
+            titles[f"Not finished ({task})"].append(result.title)
+        for column in sorted(result.typed & {"total", "final_total"}):
+            titles[f"Your {column} is kept in place of the sum"].append(result.title)
+        if not result.has_report:
+            titles["No record, so the feedback gives no causes"].append(result.title)
+    return (f"{message}: {', '.join(titles[message])}" for message in sorted(titles))

@@ -1,18 +1,21 @@
 """Listing the students in a class's download: a directory, or a course platform's zip."""
 
+import hashlib
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from riskbattle.classroom.grading.platforms import (
-    BLACKBOARD,
-    PLAIN_FILE,
+from riskbattle.classroom.grading.layouts import (
+    DOCUMENT,
+    INVALID_TIME,
+    PLAIN,
     Identity,
-    identify_path,
+    detect_layout,
 )
 from riskbattle.classroom.grading.submission import (
     MAX_SUBMISSION_BYTES,
@@ -21,167 +24,153 @@ from riskbattle.classroom.grading.submission import (
     InvalidSubmissionError,
     is_ignored,
     list_archive,
-    list_directory,
+    list_files,
 )
 
 MAX_STUDENTS = 5_000
 MAX_DOWNLOAD_FILES = 100_000
 MAX_DOWNLOAD_BYTES = 10_000_000_000
-# Without a platform's name for it, a file is a submission only if it has one of these endings.
-SUBMISSION_SUFFIXES = ".zip", ".py", ".py.txt", ".ipynb", ".java", ".rar", ".7z", ".tar", ".gz"
 RECEIPT_NAME = re.compile(r"^Name: *(.*) \(([^()\n]+)\)\s*$", re.MULTILINE)
 
 
 class Student(NamedTuple):
     identity: Identity  # of her latest attempt
-    entries: list[Entry]  # its files, under their original names
-    is_directory: bool
+    labels: set[str]  # of all its files
+    entries: list[Entry]  # under their original names
     remarks: list[str]
-    ambiguity: str = ""  # why the latest attempt may not be the whole of her work
+    ambiguity: str  # why the latest attempt may not be the whole of her work
+
+    def compute_fingerprint(self) -> str:
+        checksum = hashlib.sha256()
+        for entry in sorted(self.entries, key=lambda entry: entry.path):
+            checksum.update(_read_entry(entry))
+        return checksum.hexdigest()
+
+    def supersedes(self, graded: Identity, fingerprint: str) -> bool:
+        """Whether this attempt is newer than `graded`, whose `fingerprint` may be unknown."""
+        if self.identity.attempt != graded.attempt:
+            return self.identity.attempt > graded.attempt
+        if fingerprint:
+            return fingerprint != self.compute_fingerprint()
+        return graded.label not in self.labels
 
 
-def list_students(
-    source: Path, stack: ExitStack, excluded: Sequence[Path] = ()
-) -> tuple[list[Student], list[str]]:
-    """Return the students in `source`, and the names that belong to none. `stack` closes zips."""
-    if source.is_dir():
-        entries = _validate_size(_list_class_directory(source, excluded))
-    else:
-        entries = _validate_size(_open_archive(source, stack))
-    if source.stem.endswith("-submissions") and all(
-        entry.path.parts[0].startswith(source.stem.removesuffix("submissions")) for entry in entries
-    ):
-        entries = [entry._replace(path=source.stem / entry.path) for entry in entries]
-    directory = source if source.is_dir() else None
-    groups: dict[str, list[tuple[Identity, Entry]]] = {}
-    skipped = []
-    for entry in _validate_size(_expand_containers(entries, directory, stack)):
-        identity = identify_path(entry.path.as_posix())
-        if identity.platform is PLAIN_FILE and not identity.label.lower().endswith(
-            SUBMISSION_SUFFIXES
-        ):
-            skipped.append(identity.label)
-        else:
-            groups.setdefault(identity.key, []).append((identity, entry))
-    if len(groups) > MAX_STUDENTS:
-        raise ValueError(f"{source} has {len(groups):,} students; the limit is {MAX_STUDENTS:,}")
-    return sorted(map(_create_student, groups.values()), key=lambda s: s.identity.label), skipped
+class Download:
+    """The students in `source`, by key. `stack` closes its zips, and `outputs` are ignored."""
+
+    def __init__(self, source: Path, stack: ExitStack, outputs: Collection[Path] = ()) -> None:
+        entries = _unwrap_class(_list_entries(source, stack, outputs), source, stack)
+        self.layout = detect_layout(_list_names(entries))
+        self.skipped: list[str] = []
+        groups = defaultdict(list)
+        for entry in entries:
+            identity = self.layout.identify(path := str(entry.path))
+            if DOCUMENT.fullmatch(path) and not self.layout.fits(path):
+                self.skipped.append(identity.label)
+            else:
+                groups[identity.key].append((identity, entry))
+        if not groups:
+            raise ValueError(f"there is no submission in {source}")
+        if len(groups) > MAX_STUDENTS:
+            raise ValueError(
+                f"{source} has {len(groups):,} students; the limit is {MAX_STUDENTS:,}"
+            )
+        self.students = {key: _create_student(files) for key, files in groups.items()}
 
 
-def _list_class_directory(source: Path, excluded: Sequence[Path]) -> Iterator[Entry]:
-    def is_output(name: str) -> bool:
-        is_feedback = name.endswith("-feedback") and (source / name / "_summary.txt").exists()
-        is_records = name.endswith("-records") and (source / name / "totals.json").exists()
-        return source / name in excluded or is_feedback or is_records
-
-    names = {path.name for path in source.iterdir() if path.is_dir() and not is_ignored(path.name)}
-    outputs = set(filter(is_output, names)) | {p.name for p in excluded if p.parent == source}
-    for entry in list_directory(source):
-        names.discard(entry.path.parts[0])
-        if entry.path.parts[0] not in outputs:
-            yield entry
-    for name in sorted(names - outputs):  # a student with an empty directory still gets a row
-        yield Entry(PurePosixPath(name, ".empty"), 0, bytes)
-
-
-def _open_archive(path: Path, stack: ExitStack) -> list[Entry]:
+def _list_entries(source: Path, stack: ExitStack, outputs: Collection[Path] = ()) -> list[Entry]:
     try:
-        return list(list_archive(stack.enter_context(zipfile.ZipFile(path))))
+        entries: Iterable[Entry] = (
+            _list_class_directory(source, outputs)
+            if source.is_dir()
+            else list_archive(stack.enter_context(zipfile.ZipFile(source)))
+        )
+        entries = sorted(islice(entries, MAX_DOWNLOAD_FILES + 1), key=lambda entry: entry.path)
     except (zipfile.BadZipFile, InvalidSubmissionError) as error:
-        raise ValueError(f"{path} is neither a directory nor a usable zip: {error}") from error
-
-
-def _validate_size(entries: Iterable[Entry]) -> list[Entry]:
-    listed = list(islice(entries, MAX_DOWNLOAD_FILES + 1))
-    if len(listed) > MAX_DOWNLOAD_FILES or sum(entry.size for entry in listed) > MAX_DOWNLOAD_BYTES:
+        raise ValueError(f"{source} is neither a directory nor a usable zip: {error}") from error
+    if len(entries) > MAX_DOWNLOAD_FILES or sum(e.size for e in entries) > MAX_DOWNLOAD_BYTES:
         limits = f"{MAX_DOWNLOAD_FILES:,} files and {MAX_DOWNLOAD_BYTES // 10**9} GB"
         raise ValueError(f"the download is too big: the limits are {limits}")
-    return listed
+    return entries
 
 
-def _expand_containers(
-    entries: list[Entry], directory: Path | None, stack: ExitStack
-) -> Iterator[Entry]:
-    """Replace each directory or zip that holds a class, not one student, with its contents.
-
-    `directory` is where `entries` are on disk, or None if they are inside a zip.
-    """
-    groups: dict[str, list[Entry]] = {}
-    for entry in entries:
-        groups.setdefault(entry.path.parts[0], []).append(entry)
-    directories = {entry.path.parts[0] for entry in entries if entry.path.parts[1:]}
-    containers = directories | {name for name in groups if name.lower().endswith(".zip")}
-    for name, members in groups.items():
-        if name in containers and not identify_path(members[0].path.as_posix()).platform.name:
-            with ExitStack() as archives:
-                path = directory / name if directory and name in directories else None
-                contents = _list_contents(name, members, directory, archives)
-                contents = list(_expand_containers(contents, path, archives))
-                if _is_class(contents, is_only=len(containers) == 1, is_zipped=not path):
-                    members = contents
-                    stack.push(archives.pop_all())
-        yield from members
+def _list_class_directory(source: Path, outputs: Collection[Path]) -> Iterator[Entry]:
+    for path in source.iterdir():
+        owner = re.sub("-(feedback|records)$", ".csv", path.name)
+        is_output = path in outputs or (owner != path.name and (source / owner).exists())
+        if not is_output and not is_ignored(path.name):
+            if path.is_dir():  # so that a student with an empty directory gets a row
+                yield Entry(PurePosixPath(path.name, ".empty"), 0, bytes)
+            yield from list_files(path, source)
 
 
-def _list_contents(
-    name: str, members: list[Entry], directory: Path | None, stack: ExitStack
-) -> list[Entry]:
-    if members[0].path.parts[1:]:
-        return [entry._replace(path=entry.path.relative_to(name)) for entry in members]
-    with suppress(ValueError, OSError):  # a student's broken zip gets its own row
-        return _open_archive(directory / name, stack) if directory else []
-    return []
+def _list_names(entries: list[Entry]) -> set[str]:
+    """Return the top-level names. A directory's ends in "/"."""
+    return {"".join(str(entry.path).partition("/")[:2]) for entry in entries}
 
 
-def _is_class(entries: list[Entry], is_only: bool, is_zipped: bool) -> bool:
-    identities = [identify_path(entry.path.as_posix()) for entry in entries]
-    platform_keys = {identity.key for identity in identities if identity.platform.name}
-    if len(platform_keys) >= (1 if is_only else 2):
-        return True
-    has_own_code = any(
-        len(e.path.parts) == 1 and REQUIRED_FILE.fullmatch(e.path.name) for e in entries
-    )
-    work_keys = {i.key for i in identities if re.search(r"(?i)processor.*\.py|\.zip$", i.filename)}
-    return is_only and is_zipped and not has_own_code and len(work_keys) >= 2
+def _unwrap_class(entries: list[Entry], source: Path, stack: ExitStack) -> list[Entry]:
+    """If the only directory or zip among `entries` holds a class, replace it with its contents."""
+    names = {name for name in _list_names(entries) if not DOCUMENT.fullmatch(name)}
+    if len(names) != 1 or detect_layout(names) is not PLAIN:
+        return entries
+    path = source / names.pop()
+    contents = [
+        entry._replace(path=entry.path.relative_to(path.name))
+        for entry in entries
+        if entry.path.parts[1:] and not is_ignored(entry.path.parts[1])
+    ]
+    if path.is_file():
+        with suppress(ValueError):  # a student's broken zip gets its own row
+            contents = _list_entries(path, stack)
+    contents = _unwrap_class(contents, path, stack)
+    names = _list_names(contents)
+    is_plain_class = not path.is_dir() and sum(n.endswith((".zip", "/")) for n in names) > 1
+    is_class = is_plain_class or detect_layout(names) is not PLAIN
+    if not is_class or any(map(REQUIRED_FILE.fullmatch, names)):
+        return entries
+    return contents + [entry for entry in entries if entry.path.parts[0] != path.name]
 
 
-def _create_student(members: list[tuple[Identity, Entry]]) -> Student:
+def _create_student(files: list[tuple[Identity, Entry]]) -> Student:
     """Select the latest attempt, and restore its files' original names."""
-    attempts = {identity.attempt for identity, _ in members}
-    latest = [pair for pair in members if pair[0].attempt == max(attempts)]
-    # The row is named after the newest real file, and not after a receipt or a text box.
-    latest.sort(
-        key=lambda pair: (pair[0].version, "onlinetext" not in pair[0].label, pair[0].filename)
-    )
-    identity, last_entry = latest[-1]
-    identity = identity._replace(is_late=any(each.is_late for each, _ in latest))
-    files: dict[str, Entry] = {}
-    for each, entry in latest:
-        if each.version:  # Canvas numbers a file that is uploaded again, and the last one counts
-            name = re.sub(r"-\d+(?=\.\w+$)", "", each.filename)
-            files[name] = entry._replace(path=PurePosixPath(name))
-        elif each.filename and not is_ignored(entry.path.name):
-            files[str(entry.path)] = entry._replace(path=PurePosixPath(each.filename))
-        elif each.platform is BLACKBOARD and (receipt := _read_receipt(entry)):
-            identity = identity._replace(name=receipt[1], student_id=receipt[2])
-    remarks = [f"It is the latest of {len(attempts)} attempts."] if len(attempts) > 1 else []
-    if not files and identity.platform.name:
+    identities = [identity for identity, _ in files]
+    # The row is named after a real file, and not after a receipt or a text box.
+    latest = max(identities, key=lambda i: (i.attempt, "onlinetext" not in i.label, i.filename))
+    entries = []
+    for identity, entry in files:
+        if identity.attempt != latest.attempt or is_ignored(entry.path.name):
+            continue
+        if identity.filename:
+            entries.append(entry._replace(path=PurePosixPath(identity.filename)))
+        elif receipt := RECEIPT_NAME.search(_read_entry(entry).decode("utf-8-sig", "replace")):
+            latest = latest._replace(student_name=receipt[1], student_id=receipt[2])
+    attempt_count = len({identity.attempt for identity in identities})
+    remarks = [f"It is the latest of {attempt_count} attempts."] if attempt_count > 1 else []
+    if not latest.filename:
         remarks.append("Anything typed into the platform itself is not marked.")
-    ambiguity = ""
-    if (roles := _list_roles(latest)) and (missing := _list_roles(members) - roles):
-        ambiguity = f"The latest attempt lacks the {missing.pop()} file, which an earlier one has."
-    elif not files and (earlier := [each.label for each, _ in members if each.filename]):
-        ambiguity = f"The latest attempt has no file. An earlier one has {max(earlier)}."
-    is_directory = len(last_entry.path.parts) > 1
-    return Student(identity, list(files.values()), is_directory, remarks, ambiguity)
+    labels = {identity.label for identity in identities if identity.attempt == latest.attempt}
+    return Student(latest, labels, entries, remarks, _describe_ambiguity(latest, identities))
 
 
-def _read_receipt(entry: Entry) -> re.Match[str] | None:
-    if entry.size > MAX_SUBMISSION_BYTES:
-        return None
-    return RECEIPT_NAME.search(entry.read().decode("utf-8-sig", "replace"))
+def _describe_ambiguity(latest: Identity, identities: list[Identity]) -> str:
+    if latest.attempt == INVALID_TIME:
+        return f"The time in {latest.label} is impossible, so its attempt may not be the latest."
+    roles = {_get_role(identity) for identity in identities if identity.attempt == latest.attempt}
+    for earlier in reversed(identities):
+        is_split = any(roles) and _get_role(earlier) not in roles | {""}
+        if is_split or (earlier.filename and not latest.filename):
+            return f"The latest attempt lacks a file that an earlier one has: {earlier.label}."
+    return ""
 
 
-def _list_roles(members: list[tuple[Identity, Entry]]) -> set[str]:
-    matches = (REQUIRED_FILE.fullmatch(each.filename.split("/")[-1]) for each, _ in members)
-    return {match["role"].lower() for match in matches if match}
+def _get_role(identity: Identity) -> str:
+    match = REQUIRED_FILE.fullmatch(identity.filename.split("/")[-1])
+    return match["role"].lower() if match else ""
+
+
+def _read_entry(entry: Entry) -> bytes:
+    try:
+        return entry.read() if entry.size <= MAX_SUBMISSION_BYTES else b"%d" % entry.size
+    except Exception:  # grading the submission reports the cause
+        return b"unreadable"

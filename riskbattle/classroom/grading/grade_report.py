@@ -1,16 +1,19 @@
 """One submission's marks and deductions, and their text."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Any, NamedTuple, Self
 
 ELEMENTS = "names", "placement", "signatures", "values", "loops", "uses_utilities", "output"
 FULL_MARK = 5
-MAX_TOTAL = FULL_MARK * len(ELEMENTS)
-MAX_FINAL_TOTAL = MAX_TOTAL + FULL_MARK
+MAXIMA = dict.fromkeys([*ELEMENTS, "conventions"], FULL_MARK) | {"total": 35, "final_total": 40}
+TOTAL_TITLES = {"final_total": "Final total", "total": "Total"}
 UNKNOWN_MARK = "not known yet"
 TEACHER_MARK = "your teacher marks this one"
+TYPED_MARK = " (set by your teacher)"
+
+type Marks = Mapping[str, float | None]  # by the columns in MAXIMA
 
 
 class Deduction(NamedTuple):
@@ -29,9 +32,8 @@ class GradeReport:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(
-            data["marks"], [Deduction(*each) for each in data["deductions"]], data["remarks"]
-        )
+        deductions = [Deduction(*values) for values in data["deductions"]]
+        return cls(data["marks"], deductions, data["remarks"])
 
     @property
     def total(self) -> int | None:
@@ -40,28 +42,37 @@ class GradeReport:
     def format_notes(self) -> str:
         """Return one line for the CSV. Whatever blocks grading is given in full."""
         causes = [
-            f"{', '.join(each.elements)}: {each.cause}"
-            if each.elements
-            else f"Review: {' '.join((each.details or each.cause).split())}"
-            for each in self.deductions
+            f"{', '.join(elements)}: {cause}"
+            if elements
+            else f"Review: {' '.join((details or cause).split())}"
+            for cause, details, elements, *_ in self.deductions
         ]
         return escape_controls(" | ".join(dict.fromkeys([*causes, *self.remarks])))
 
+    def format_feedback(self, marks: Marks, typed: Container[str] = (), comment: str = "") -> str:
+        """Return the student's feedback for `marks`, of which the teacher set those in `typed`."""
+        totals = [column for column in TOTAL_TITLES if marks.get(column) is not None] or ["total"]
+        lines = []
+        for column in *totals, *ELEMENTS, "conventions":
+            blank = TEACHER_MARK if column == "conventions" else UNKNOWN_MARK
+            mark = format_mark(marks, column, blank) + (TYPED_MARK if column in typed else "")
+            lines.append(f"{TOTAL_TITLES.get(column, column)}: {mark}")
+        if comment:
+            lines += ["", "From your teacher:", *indent(comment, "    ").splitlines()]
+        for index, (cause, details, elements, *_) in enumerate(self.deductions):
+            failed = ", ".join(element for element in elements if marks.get(element) != FULL_MARK)
+            effect = f"fails a test of {failed}" if failed else "costs you no marks"
+            effect = effect if elements else "keeps tests from running"
+            text = f"\n{'Then' if index else 'Fix this first'}: {cause} ({effect})"
+            lines.append(escape_controls(f"{text}\n{indent(details, '    ')}".rstrip()))
+        return "\n".join([*lines, "", *map(escape_controls, self.remarks)]).rstrip()
+
     def __str__(self) -> str:
-        lines = [f"Total: {format_mark(self.total, MAX_TOTAL)}"]
-        lines += [f"{name}: {format_mark(self.marks.get(name), FULL_MARK)}" for name in ELEMENTS]
-        lines.append(f"conventions: {TEACHER_MARK}")
-        for index, each in enumerate(self.deductions):
-            # The effect is on the tests, so that it stays true when the teacher changes a mark.
-            effect = f"fails a test of {', '.join(each.elements)}"
-            effect = effect if each.elements else "keeps tests from running"
-            lines += ["", f"{'Then' if index else 'Fix this first'}: {each.cause} ({effect})"]
-            lines += [indent(each.details, "    ")] if each.details else []
-        return escape_controls("\n".join([*lines, "", *self.remarks]).rstrip())
+        return self.format_feedback({**self.marks, "total": self.total})
 
 
-def format_mark(mark: float | None, maximum: int) -> str:
-    return UNKNOWN_MARK if mark is None else f"{mark:g} of {maximum}"
+def format_mark(marks: Marks, column: str, blank: str) -> str:
+    return blank if marks.get(column) is None else f"{marks[column]:g} of {MAXIMA[column]}"
 
 
 def escape_controls(text: str) -> str:

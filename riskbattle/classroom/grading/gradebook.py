@@ -1,119 +1,98 @@
-"""Filling one column of a course platform's gradebook export from the marks CSV."""
+"""Filling one column of a course platform's gradebook export with the finished rows' totals."""
 
+import codecs
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from riskbattle.classroom.grading.grade_report import MAX_FINAL_TOTAL
-from riskbattle.classroom.grading.marks_table import MarksTable, format_label
-from riskbattle.classroom.grading.platforms import PLATFORMS, Identity
-from riskbattle.classroom.grading.spreadsheet import Row, Spreadsheet, parse_number
+from riskbattle.classroom.grading.grade_report import MAXIMA
+from riskbattle.classroom.grading.layouts import MOODLE
+from riskbattle.classroom.grading.roster import PARTICIPANT, find_matches, read_roster
+from riskbattle.classroom.grading.row_result import RowResult
+from riskbattle.classroom.grading.spreadsheet import Spreadsheet, decode_csv, parse_number
 from riskbattle.common.files import create_file
 
-# For a student whose download gives no id, the teacher may type any of these in `student_id`.
-ID_COLUMNS = {"OrgDefinedId", "SIS User ID", "Student ID", "ID number"}
-ID_COLUMNS |= {column for platform in PLATFORMS for column in platform.id_columns}
-NAME_COLUMNS = ("First Name", "Last Name"), ("Full name",), ("Student",)
 UNGRADED_CELLS = "", "-", "Needs Grading"
-MAXIMUM_IN_HEADER = re.compile(r"(?:Total Pts|MaxPoints):\D*([\d.,]+)")  # Blackboard, Brightspace
+MAXIMUM_IN_HEADING = re.compile(r"(?:total pts|maxpoints):\D*([\d.,]+)")  # Blackboard, Brightspace
+CANVAS_MAXIMA_ROW = "Points Possible"  # in every language
 
 
 class Gradebook(Spreadsheet):
-    def __init__(self, path: Path, column_text: str) -> None:
-        known = {name.casefold() for name in (*ID_COLUMNS, "Last Name", "Full name", "Student")}
-
-        def is_header(row: Row) -> bool:
-            return any(cell.strip().casefold() in known for cell in row)
-
-        super().__init__(path, path.read_bytes(), is_header, "of ids or names, such as Username")
-        text = column_text.strip().casefold()
-        matches = [cell for cell in self.header if cell.strip().casefold() == text]
-        matches = matches or [cell for cell in self.header if text in cell.casefold()]
+    def __init__(self, path: Path, column_text: str, out_of: str | None = None) -> None:
+        data = path.read_bytes()
+        text, self._encoding = decode_csv(data)
+        has_bom = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        self._bom = "\ufeff" if has_bom else ""
+        self._out_of = _parse_maximum(out_of or "")
+        if out_of and not self._out_of:
+            raise ValueError(f"--out-of must be a positive number, such as 100, not {out_of!r}")
+        query = column_text.strip().casefold()
+        super().__init__(path, text, re.escape(query))
+        headings = [heading.strip().casefold() for heading in self.header]
+        matches = [h for h in headings if h == query] or [h for h in headings if query in h]
         if len(matches) != 1:
-            choices = ", ".join(f'"{cell}"' for cell in matches or self.header)
             problem = f"{len(matches)} columns" if matches else "no column"
+            choices = ", ".join(map(repr, matches or headings))[:1000]
             raise ValueError(f'--column "{column_text}" matches {problem} of {path}: {choices}')
         self.column = matches[0]
 
-    def fill(self, table: MarksTable) -> Iterator[str]:
-        """Write a copy with each finished student's `final_total`, and yield a report."""
-        indices_by_key = self._index_rows()
-        matches = []
-        for identity, row in table.list_students():
-            keys = _list_keys(identity, table.get_cell(row, "student_id"))
-            matched = {index for key in keys if key[1] for index in indices_by_key.get(key, [])}
-            mark = parse_number(table.get_cell(row, "final_total"))
-            matches.append((format_label(identity.label), mark, list(matched)))
-        claim_counts = Counter(index for _, _, indices in matches for index in indices)
+    def fill(self, results: Sequence[RowResult]) -> Iterator[str]:
+        """Write a copy with each finished and matched student's grade, and yield a report."""
+        is_moodle = any(MOODLE.fits(result.label) for result in results)
+        maximum = self._get_maximum(is_moodle)
+        rows = [row for row in self.rows if CANVAS_MAXIMA_ROW not in map(str.strip, row.cells)]
+        roster = read_roster(rows, self.columns[self.column], is_moodle)
+        matches = [find_matches(result, roster) for result in results]
+        claim_counts = Counter(member for members in matches for member in members)
         filled_count = 0
-        for label, mark, indices in matches:
-            if not indices:
-                yield f"not matched: {label} (the gradebook has no such student)"
-            elif len(indices) > 1 or claim_counts[indices[0]] > 1:
-                yield f"not matched: {label} (the match is not unique)"
-            elif mark is None:
-                yield f"not finished: {label} (final_total is blank)"
+        for result, members in zip(results, matches):
+            if not members:
+                yield f"not matched: {result.label} (no row of the export has that id and name)"
+            elif len(members) > 1 or claim_counts[members[0]] > 1:
+                yield f"not matched: {result.label} (the match is not unique)"
+            elif result.tasks:
+                yield f"not finished: {result.label} ({'; '.join(result.tasks)})"
             else:
-                cell = self.get_cell(self.rows[indices[0]], self.column)
-                if cell not in UNGRADED_CELLS and parse_number(cell) != mark:
-                    yield f'replaced: {label} ("{format_label(cell)}" becomes {mark:g})'
-                self.set_cell(self.rows[indices[0]], self.column, mark)
+                row, total = members[0].row, result.marks["final_total"] or 0
+                grade = round(total * maximum / MAXIMA["final_total"], 2)
+                if (cell := row[self.column]) not in UNGRADED_CELLS and parse_number(cell) != grade:
+                    yield f"replaced: {result.label} ({cell!r} becomes {grade:g})"
+                row[self.column] = grade
                 filled_count += 1
-        yield f'Filled "{self.column}" for {filled_count} of {len(matches)} in {self._save_copy()}'
-        if (maximum := self._find_maximum()) not in (None, MAX_FINAL_TOTAL):
-            yield (
-                f"That column is out of {maximum:g}, but the marks are out of {MAX_FINAL_TOTAL}. "
-                f"Set it to {MAX_FINAL_TOTAL} on the platform before you upload."
-            )
+        yield from (f"no submission: {m.title}" for m in roster if not claim_counts[m])
+        yield f"Filled {filled_count} of {len(results)}, out of {maximum:g}, in {self._save_copy()}"
 
-    def _find_maximum(self) -> float | None:
-        """Return the column's maximum mark, if the export states it."""
-        if match := MAXIMUM_IN_HEADER.search(self.column):
-            return parse_number(match[1])
+    def _get_maximum(self, is_moodle: bool) -> float:
+        cells = {cell for cell in self._list_maxima(is_moodle) if cell}
+        cell = cells.pop() if len(cells) == 1 else ""
+        stated = _parse_maximum(cell)
+        if stated and self._out_of and stated != self._out_of:
+            raise ValueError(f"--out-of is {self._out_of:g}, but {self.path} states {stated:g}")
+        if not (maximum := stated or self._out_of):
+            raise ValueError(f"{self.path} does not state the column's maximum: add --out-of N")
+        self.decimal_point = next(iter(re.findall("[.,]", cell)), self.decimal_point)
+        return maximum
+
+    def _list_maxima(self, is_moodle: bool) -> Iterator[str]:
+        """Yield each cell in which a platform states the column's maximum."""
+        yield from MAXIMUM_IN_HEADING.findall(self.column)
+        index = self.columns[self.column]
         for row in self.rows:
-            is_canvas_row = self.get_cell(row, "Student") == "Points Possible"
-            if cell := self.get_cell(row, self.column if is_canvas_row else "Maximum Grade"):
-                return parse_number(cell)
-        return None
-
-    def _index_rows(self) -> dict[tuple[str, str], list[int]]:
-        indices: dict[tuple[str, str], list[int]] = {}
-        for index, row in enumerate(self.rows):
-            keys = [(column, _normalize_id(self.get_cell(row, column))) for column in ID_COLUMNS]
-            for columns in NAME_COLUMNS:
-                name = " ".join(self.get_cell(row, column) for column in columns)
-                keys.append(("name", _normalize_name(name)))
-            for key in keys:
-                indices.setdefault(key, []).append(index)
-        return indices
+            yield row["maximum grade"]
+            if CANVAS_MAXIMA_ROW in map(str.strip, row.cells):
+                yield row[self.column]
+            elif is_moodle and row.cells and PARTICIPANT.fullmatch(row.cells[0]):
+                yield from map(str.strip, row.cells[index + 1 : index + 2])
 
     def _save_copy(self) -> Path:
-        data = self.encode()
+        data = (self._bom + self.format_csv()).encode(self._encoding)
         suffixes = (f"-filled-{number}" if number > 1 else "-filled" for number in count(1))
         paths = (self.path.with_stem(self.path.stem + suffix) for suffix in suffixes)
         return next(path for path in paths if create_file(path, data) or path.read_bytes() == data)
 
 
-def _list_keys(identity: Identity, student_id: str) -> list[tuple[str, str]]:
-    """Return the (column, value) pairs that can identify a student in the gradebook."""
-    is_typed = _normalize_id(student_id) != _normalize_id(identity.student_id)
-    if identity.platform.id_columns or (student_id and is_typed):
-        columns = (not is_typed and identity.platform.id_columns) or ID_COLUMNS
-        return [(column, _normalize_id(student_id or identity.student_id)) for column in columns]
-    if identity.name:
-        return [("name", _normalize_name(identity.name))]
-    stem = re.sub(r"(?i)\.(zip|py)$", "", identity.label)
-    return [("name", _normalize_name(stem)), *((name, _normalize_id(stem)) for name in ID_COLUMNS)]
-
-
-def _normalize_id(text: str) -> str:
-    """Drop what platforms and Excel add or remove: "#", "Participant ", leading zeros and ".0"."""
-    return re.sub(r"^(\D+ (?=\d+$)|[#'])?0*|(?<=\d)[.,]0+$", "", text.casefold())
-
-
-def _normalize_name(text: str) -> str:
-    last, _, first = unicodedata.normalize("NFC", text).casefold().rpartition(",")
-    return " ".join(f"{first} {last}".split())
+def _parse_maximum(text: str) -> float | None:
+    """Return the number in `text`, unless it is ambiguous, as 1,000 is."""
+    return None if re.search(r"[.,]\d{3}$", text) else parse_number(text)

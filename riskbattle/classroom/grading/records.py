@@ -1,164 +1,171 @@
-"""What is kept beside the CSV: each student's feedback, and the records behind the review page."""
+"""What is kept beside the CSV: a record of each row, and the feedback generated from it."""
 
 import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import asdict
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from riskbattle.classroom.grading.download import Student
-from riskbattle.classroom.grading.execution import Sources
 from riskbattle.classroom.grading.grade_report import (
-    FULL_MARK,
-    MAX_FINAL_TOTAL,
-    MAX_TOTAL,
+    MAXIMA,
     TEACHER_MARK,
+    TYPED_MARK,
     UNKNOWN_MARK,
+    Deduction,
     GradeReport,
-    format_mark,
 )
-from riskbattle.classroom.grading.marks_table import MARK_COLUMNS, format_label
-from riskbattle.classroom.grading.platforms import Identity
-from riskbattle.classroom.grading.submission import MAX_SUBMISSION_BYTES, sanitize_name
-from riskbattle.common.files import create_file, replace_file
+from riskbattle.classroom.grading.submission import sanitize_name
+from riskbattle.common.files import replace_file
 
 SUMMARY_NAME = "_summary.txt"
-MAX_STORED_SOURCE = 50_000  # characters of each file
-CHANGED_MARK = " (set by your teacher)"
-# A line that only gives a mark. These are rewritten; every other line of a feedback file is kept.
-MARK_LINE = re.compile(
-    rf"^(?:Not marked|(Total|Final total|{'|'.join(MARK_COLUMNS)}): "
-    rf"(?:([\d.]+) of \d+(?:{re.escape(CHANGED_MARK)})?|{UNKNOWN_MARK}|{TEACHER_MARK}))\r?\n",
-    re.MULTILINE,
+MOODLE_DIRECTORY = re.compile(r"_assignsubmission_(file|onlinetext)_?$")
+MARK = re.compile(
+    rf"^Not marked$|(Final total|Total|{'|'.join(MAXIMA)}): "
+    rf"([\d.]+ of \d+({re.escape(TYPED_MARK)})?|{UNKNOWN_MARK}|{TEACHER_MARK})"
 )
 
-type Record = dict[str, Any]
+
+@dataclass
+class Record(GradeReport):
+    """A row's report. It is empty for a row from release 0.2.0, or one that the teacher added."""
+
+    label: str = ""
+    sources: dict[str, str] = field(default_factory=dict)
+    fingerprint: str = ""
+    feedback_name: str = ""
+    feedback: str = ""  # as last generated, without the teacher's own lines
+    totals: dict[str, list[float | None]] = field(default_factory=dict)  # all that runs wrote
 
 
 class RecordStore:
-    def __init__(self, csv_path: Path) -> None:
-        self.feedback_directory = csv_path.with_name(f"{csv_path.stem}-feedback")
-        self.directory = csv_path.with_name(f"{csv_path.stem}-records")
+    """Creating one locks `directory` against other runs, until `stack` closes."""
 
-    def read(self, name: str) -> Record:
-        path = self.directory / f"{name}.json"
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-
-    def write(self, name: str, record: Record) -> None:
-        replace_file(self.directory / f"{name}.json", [json.dumps(record).encode()])
-
-    def read_student(self, identity: Identity) -> Record:
-        return self.read(_hash_text(identity.key))
-
-    def save_student(self, student: Student, report: GradeReport, sources: Sources) -> list[str]:
-        """Write the record and the feedback of a new row. Return messages for the teacher."""
-        identity, previous = student.identity, self.read_student(student.identity)
-        name = _choose_feedback_name(student)
-        text = f"{format_label(identity.name or identity.label)}\n{report}\n"
-        messages = [
-            message
-            for old_name in {name, previous.get("feedback_name", name)}
-            for message in self._remove_file(old_name, previous.get("feedback", ""))
-        ]
-        record = {
-            **asdict(report),
-            "sources": {path: source[:MAX_STORED_SOURCE] for path, source in sources.items()},
-            "fingerprint": compute_fingerprint(student),
-            "feedback_name": name,
-            "feedback": text,
+    def __init__(self, directory: Path, feedback_directory: Path, stack: ExitStack) -> None:
+        self.directory, self.feedback_directory = directory, feedback_directory
+        directory.mkdir(exist_ok=True)
+        try:  # SQLite's lock is portable, and ends with the process
+            connection = sqlite3.connect(directory / "lock", timeout=0)
+            stack.enter_context(closing(connection)).execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            raise ValueError(f"another run is using {directory}: {error}") from error
+        self.paths = {_read_label(path): path for path in directory.glob("?" * 24 + ".json")}
+        self._reserved_stems = {"_summary", *map(str.casefold, self.paths)}
+        self._old_totals = {  # release 0.3.0 kept the last totals of all rows in one file
+            label.split("/")[-1]: totals
+            for label, totals in _read_json(directory / "totals.json").items()
         }
-        self.write(_hash_text(identity.key), record)
-        (self.feedback_directory / name).parent.mkdir(exist_ok=True)
-        create_file(self.feedback_directory / name, text)
-        return messages
 
-    def save_summary(self, text: str) -> list[str]:
-        messages = self._remove_file(SUMMARY_NAME, self.read("summary").get("text", ""))
-        self.write("summary", {"text": text})
-        create_file(self.feedback_directory / SUMMARY_NAME, text)
-        return messages
+    def read(self, label: str) -> Record:
+        record = Record(**_read_json(self._get_path(label)))
+        record.label = label
+        record.deductions = [Deduction(*values) for values in record.deductions]
+        record.feedback_name = record.feedback_name or self._choose_feedback_name(label)
+        record.totals = record.totals or self._recover_totals(record)
+        return record
 
-    def get_feedback_path(self, identity: Identity, record: Record) -> Path:
-        """Return the row's feedback file. A row from release 0.2.0 has no record."""
-        default = f"{identity.label.split('/')[-1]}.txt"
-        return self.feedback_directory / str(record.get("feedback_name", default))
+    def write(self, record: Record) -> None:
+        _write_text(self._get_path(record.label), json.dumps(vars(record)))
 
-    def _remove_file(self, name: str, generated_text: str) -> list[str]:
-        """Delete a feedback file or, if the teacher has edited it, move it to the records."""
+    def add(self, record: Record) -> Iterator[str]:
+        """Store the record of a new row, in place of any earlier one with its label."""
+        record.feedback_name = self.read(record.label).feedback_name
+        record.totals = {"total": [record.total], "final_total": [None]}
+        yield from self._remove_feedback(record.feedback_name, "")
+        self.write(record)
+
+    def remove_other_feedback(self, labels: Iterable[str]) -> Iterator[str]:
+        """Remove the feedback of deleted rows. `labels` are those of the remaining rows."""
+        for path in {*self.paths.values()} - {*map(self._get_path, labels)}:
+            data = _read_json(path)
+            yield from self._remove_feedback(data["feedback_name"], data["feedback"])
+
+    def write_feedback(self, record: Record, text: str) -> Iterator[str]:
+        """Replace a feedback file with `text`, followed by any lines that the teacher wrote."""
+        path = self.feedback_directory / record.feedback_name
+        previous = _read_text(path)
+        if record.feedback and previous.startswith(record.feedback):
+            addition = previous.removeprefix(record.feedback)
+        else:
+            addition = _extract_additions(previous, record.feedback + text)
+            yield from self._remove_feedback(record.feedback_name, "")
+        _write_text(path, text + addition)
+        record.feedback = text
+        self.write(record)
+
+    def write_summary(self, text: str) -> Iterator[str]:
+        path = self.directory / "summary.json"
+        yield from self._remove_feedback(SUMMARY_NAME, _read_json(path).get("text", ""))
+        _write_text(path, json.dumps({"text": text}))
+        _write_text(self.feedback_directory / SUMMARY_NAME, text)
+
+    def _get_path(self, label: str) -> Path:
+        default = self.directory / f"{_hash_text(label)}.json"
+        return self.paths.get(label) or self.paths.get(f"{sanitize_name(label)}?", default)
+
+    def _choose_feedback_name(self, label: str) -> str:
+        stem = sanitize_name(label)
+        if stem != label or stem.casefold() in self._reserved_stems:
+            stem += f"-{_hash_text(label)[:6]}"
+        self._reserved_stems.add(stem.casefold())
+        is_flat = (self.feedback_directory / f"{stem}.txt").exists()  # as release 0.2.0 wrote it
+        return (
+            f"{stem}/feedback.txt"
+            if MOODLE_DIRECTORY.search(stem) and not is_flat
+            else f"{stem}.txt"
+        )
+
+    def _recover_totals(self, record: Record) -> dict[str, list[float | None]]:
+        """Return the totals that release 0.3.0 or 0.2.0 is known to have written in a row."""
+        if last := self._old_totals.get(record.label):
+            first = [record.total] if record.fingerprint else []
+            return {"total": [*first, last["total"]], "final_total": [last["final_total"]]}
+        feedback = _read_text(self.feedback_directory / record.feedback_name)
+        stated = re.findall(r"^Total: (\d+) of 35$", feedback, re.MULTILINE)
+        return {"total": list(map(float, stated)), "final_total": []}
+
+    def _remove_feedback(self, name: str, generated: str) -> Iterator[str]:
+        """Delete a feedback file or, if it differs from `generated`, move it to the records."""
         path = self.feedback_directory / name
-        if not path.exists():
-            return []
-        text = _read_text(path)
-        if MARK_LINE.sub("", text).split() == MARK_LINE.sub("", generated_text).split():
-            path.unlink()
-            return []
-        backup = self.directory / f"{_hash_text(text)[:8]}-{sanitize_name(path.name)}"
-        path.move(backup)
-        return [f"The earlier {name} may hold your edits, so it was moved to {backup}"]
+        if (text := _read_text(path)) in ("", generated):
+            path.unlink(missing_ok=True)
+        else:
+            backup = path.move(self.directory / f"{_hash_text(text)[:8]}-{path.name}")
+            yield f"The earlier {name} may hold your edits, so it is kept as {backup}"
 
 
-def read_stated_total(path: Path) -> float | None:
-    matches = MARK_LINE.findall(_read_text(path)) if path.exists() else []
-    return next((float(mark) for label, mark in matches if label == "Total" and mark), None)
+def _read_label(path: Path) -> str:
+    """Return a record's label. One from 0.3.0 has only its feedback's name, "?" if sanitized."""
+    data = _read_json(path)
+    name = data["feedback_name"].replace(f"-{path.stem[:6]}.txt", "?.txt")
+    return str(data.get("label") or re.sub(r"(/feedback)?(\??)\.txt$", r"\2", name))
 
 
-def update_feedback(path: Path, marks: Mapping[str, float | None], record: Record) -> None:
-    """Bring the mark lines of a feedback file up to date with the row's `marks`, by column."""
-    if not path.exists() and "feedback" in record:
-        path.parent.mkdir(exist_ok=True)
-        create_file(path, record["feedback"])
-    if not path.exists():
-        return
-    totals = {}
-    if marks["final_total"] is not None:
-        totals["Final total"] = format_mark(marks["final_total"], MAX_FINAL_TOTAL)
-    if marks["total"] is not None or not totals:
-        totals["Total"] = format_mark(marks["total"], MAX_TOTAL)
-    lines = {"totals": "".join(f"{label}: {text}\n" for label, text in totals.items())}
-    for column in MARK_COLUMNS:
-        mark = marks[column]
-        text = format_mark(mark, FULL_MARK)
-        if column == "conventions":
-            text = TEACHER_MARK if mark is None else text
-        elif mark is not None and record and mark != record["marks"].get(column):
-            text += CHANGED_MARK
-        lines[column] = f"{column}: {text}\n"
-    original = _read_text(path)
-    updated = MARK_LINE.sub(
-        lambda match: lines.pop(match[1] if match[1] in MARK_COLUMNS else "totals", ""), original
-    )
-    updated += "".join(line for line in lines.values() if line not in updated)
-    if updated != original:
-        data, expected = (text.encode(errors="surrogateescape") for text in (updated, original))
-        replace_file(path, [data], expected)
+def _extract_additions(text: str, generated: str) -> str:
+    """Return the lines of `text` that are not in `generated`, without any mark that they state."""
+    known, additions = set(generated.splitlines()), ""
+    for line in text.splitlines():
+        if line not in known and (words := MARK.sub(" ", line)).strip():
+            match = MARK.search(line)
+            additions += f"\nOn {match[1]}: {words.strip()}" if match else f"\n{line}"
+    return additions and additions + "\n"
 
 
-def compute_fingerprint(student: Student) -> str:
-    """Return a hash of the student's files, to detect that they have changed."""
-    checksum = hashlib.sha256()
-    for entry in sorted(student.entries, key=lambda entry: entry.path):
-        try:
-            checksum.update(
-                entry.read() if entry.size <= MAX_SUBMISSION_BYTES else b"%d" % entry.size
-            )
-        except Exception:  # reading the submission reports the cause
-            checksum.update(b"unreadable")
-    return checksum.hexdigest()
-
-
-def _choose_feedback_name(student: Student) -> str:
-    identity = student.identity
-    template = identity.platform.feedback_name if student.is_directory else "{}.txt"
-    stem = identity.label.split("/")[-1]
-    name = template.format(sanitize_name(stem))
-    may_collide = name.casefold() == SUMMARY_NAME or name != template.format(stem)
-    return name.replace(".txt", f"-{_hash_text(identity.key)[:6]}.txt") if may_collide else name
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(_read_text(path) or "{}"))
 
 
 def _read_text(path: Path) -> str:
-    return path.read_bytes().decode(errors="surrogateescape")
+    return path.read_text("utf-8-sig", "surrogateescape") if path.exists() else ""
+
+
+def _write_text(path: Path, text: str) -> None:
+    if text != _read_text(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, [text.encode(errors="surrogateescape")])
 
 
 def _hash_text(text: str) -> str:

@@ -1,84 +1,78 @@
-"""One self-contained HTML page of a class: each student's code beside her marks."""
+"""One self-contained HTML page: the class's mistakes, what is left to do, and each student."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from markupsafe import Markup
 
-from riskbattle.classroom.grading.grade_report import Deduction, escape_controls
+from riskbattle.classroom.grading.grade_report import MAXIMA, escape_controls, format_mark
 from riskbattle.classroom.grading.records import Record
+from riskbattle.classroom.grading.row_result import RowResult
+from riskbattle.classroom.grading.summary import count_mistakes, format_progress
 from riskbattle.common.formatting import render_html, render_table
 from riskbattle.common.highlighting import highlight_lines
 
-CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-
-
-class StudentSection(NamedTuple):
-    title: str
-    cells: dict[str, str]  # the marks, totals and notes, as they stand in the CSV
-    warnings: list[str]
-    load_record: Callable[[], Record]  # on demand, so that memory does not grow with the class
-
-    @property
-    def total(self) -> str:
-        """The total or, where the teacher typed only that, the final total."""
-        return self.cells["total"] or self.cells["final_total"]
-
-    @property
-    def needs_review(self) -> bool:
-        return not self.total or bool(self.warnings)
-
 
 def render_review_page(
-    title: str, summary: str, sections: Sequence[StudentSection]
+    title: str, results: Sequence[RowResult], read_record: Callable[[str], Record]
 ) -> Iterator[str]:
-    sections = sorted(sections, key=lambda section: not section.needs_review)
+    """Yield one chunk for each student, so that memory does not grow with the class."""
+    results = sorted(results, key=lambda r: (not r.tasks, r.tasks == ["type conventions"]))
     style = Markup(Path(__file__).with_name("review_page.css").read_text(encoding="utf-8"))
+    mistakes = [
+        (cause, render_html(t'<meter max="{len(results)}" value="{count}"></meter> {count}'), cost)
+        for cause, count, cost in count_mistakes(results)
+    ]
+    table = render_table(["Mistake", "Students", "Costs marks in"], mistakes)
     links = [
-        render_html(t'<li><a href="#s{index}">{section.title}</a> {_render_badge(section)}</li>')
-        for index, section in enumerate(sections)
+        (render_html(t'<a href="#s{index}">{result.title}</a>'), _render_status(result))
+        for index, result in enumerate(results)
     ]
     yield render_html(
         t"""<!DOCTYPE html><html lang="en"><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width"><title>{title}</title><style>{style}</style>
-<h1>{title}</h1><pre>{summary}</pre><nav><ul>{links}</ul></nav>"""
+<header><h1>What to teach next</h1>{table if mistakes else "No mistake was found."}
+<p>{format_progress(results)} <a href="#tasks">What is left to do (shows names)</a></p></header>
+<nav id="tasks"><h1>What is left to do in {title}</h1>{render_table(["Student", "Status"], links)}
+</nav>"""
     )
-    for index, section in enumerate(sections):
-        yield _render_section(index, section)
+    for index, result in enumerate(results):
+        yield _render_section(index, result, read_record(result.label))
 
 
-def _render_badge(section: StudentSection) -> Markup:
-    if section.needs_review:
-        return render_html(t'<b class="review">review</b>')
-    return render_html(t'<span class="total">{section.total}</span>')
+def _render_status(result: RowResult) -> Markup:
+    if result.tasks:
+        return render_html(t'<b class="task">{"; ".join(result.tasks)}</b>')
+    return render_html(t"finished, {format_mark(result.marks, 'final_total', '')}")
 
 
-def _render_section(index: int, section: StudentSection) -> Markup:
-    record = section.load_record()
-    deductions = [Deduction(*each) for each in record.get("deductions", [])]
-    marks = [(column, cell or "–") for column, cell in section.cells.items() if column != "notes"]
-    notes = [*section.warnings, *record.get("remarks", [section.cells["notes"]])]
+def _render_section(index: int, result: RowResult, record: Record) -> Markup:
+    marks = []
+    for column in MAXIMA:
+        causes = [cause for cause, elements in result.causes if column in elements]
+        causes += ["set by you"] if column in result.typed else []
+        mark = format_mark(result.marks, column, f"– of {MAXIMA[column]}")
+        marks.append((column, mark, "; ".join(dict.fromkeys(causes))))
     items = [
-        render_html(t"<li><b>{each.cause}</b><pre>{escape_controls(each.details)}</pre></li>")
-        for each in deductions
+        render_html(t"<li><b>{cause}</b><pre>{escape_controls(details)}</pre></li>")
+        for cause, details, *_ in record.deductions
     ]
+    notes = record.remarks if record.fingerprint else [result.row["notes"]]
+    notes += [f"{column}: {cell}" for column in ("late", "comment") if (cell := result.row[column])]
     items += [render_html(t"<li>{escape_controls(note)}</li>") for note in notes if note]
-    files = [
-        _render_file(path, text, deductions) for path, text in record.get("sources", {}).items()
-    ]
+    files = [_render_file(path, record) for path in record.sources]
     return render_html(
-        t"""<section id="s{index}"><h2>{section.title} {_render_badge(section)}</h2>
-<div class="marks">{render_table(["element", "mark"], marks)}<ul>{items}</ul></div>
+        t"""<section id="s{index}"><h2>{result.title} <small>{_render_status(result)}</small></h2>
+<div class="marks">{render_table(["Element", "Mark", "Cause"], marks)}<ul>{items}</ul></div>
 <div class="code">{files}</div></section>"""
     )
 
 
-def _render_file(path: str, source: str, deductions: list[Deduction]) -> Markup:
-    causes = {each.line: each.cause for each in deductions if each.filename == path.split("/")[-1]}
+def _render_file(path: str, record: Record) -> Markup:
+    causes = {d.line: d.cause for d in record.deductions if d.filename == path.split("/")[-1]}
     lines = []
-    for number, tokens in enumerate(highlight_lines(source), 1):
+    for number, tokens in enumerate(highlight_lines(record.sources[path]), 1):
         code = [
             render_html(t'<span class="{name}">{text}</span>') if name else text
             for name, text in tokens

@@ -1,92 +1,97 @@
 """A CSV file that is edited cell by cell, and written back in the dialect that it came in."""
 
-import codecs
 import csv
 import io
-import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
-FORMULA_START = re.compile(r"\s*[=+\-@]")
+lazy from bs4 import UnicodeDammit
 
-type Row = list[str]
+FORMULA_START = r"(?='*\s*[=+\-@])"
 
 
 class Spreadsheet:
-    """The header is the first row, under a comma, semicolon or tab, for which `is_header` holds."""
+    """The header is the fullest row with a heading that matches `pattern`, under any delimiter."""
 
-    def __init__(
-        self, path: Path, data: bytes, is_header: Callable[[Row], bool], expected: str
-    ) -> None:
-        self.path, self.data = path, data
-        self._encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+    def __init__(self, path: Path, text: str, pattern: str) -> None:
+        def rank_header(cells: list[str]) -> tuple[bool, int]:
+            return bool(re.search(pattern, "\n".join(cells).casefold())), sum(map(bool, cells))
+
+        self.path = path
         try:
-            text = data.decode(self._encoding)
-        except UnicodeDecodeError as error:
-            raise ValueError(f'{path} is not in UTF-8: save it as "CSV UTF-8"') from error
-        candidates = []
-        for delimiter in ",;\t":
-            try:
-                rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-            except csv.Error as error:
-                raise ValueError(f"{path} cannot be read as CSV: {error}") from error
-            headers = [i for i, row in enumerate(rows) if len(row) > 1 and is_header(row)]
-            candidates += [(len(rows[index]), delimiter, index, rows) for index in headers[:1]]
-        if not candidates:
-            raise ValueError(f"{path} has no column {expected}")
-        _, self._delimiter, index, self._all_rows = max(candidates, key=lambda each: each[0])
-        self.header, self.rows = self._all_rows[index], self._all_rows[index + 1 :]
-        self._preamble = self._all_rows[:index]
+            tables = {
+                delimiter: list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+                for delimiter in "\t;,"
+            }
+        except csv.Error as error:
+            raise ValueError(f"{path} cannot be read as CSV: {error}") from error
+        headers = {key: max(tables[key], key=rank_header, default=[]) for key in tables}
+        self.delimiter = max(headers, key=lambda delimiter: rank_header(headers[delimiter]))
+        self.header, table = headers[self.delimiter], tables[self.delimiter] or [[]]
+        start = table.index(self.header) + 1
+        self._preamble, self.rows = table[:start], [Row(self, cells) for cells in table[start:]]
+        self.columns: dict[str, int] = {}
+        self.index_columns()
+        self.decimal_point = "," if self.delimiter == ";" else "."
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._quote_all = text.startswith(f'"{self.header[0]}"{self._delimiter}"')
+        self._quote_all = bool(re.match(r'"[^"]*"."', text))
 
-    def find_column(self, name: str) -> int | None:
-        names = [cell.strip().casefold() for cell in self.header]
-        return names.index(name.strip().casefold()) if name.strip().casefold() in names else None
+    def index_columns(self) -> None:
+        for index, heading in enumerate(self.header):
+            self.columns.setdefault(heading.strip().casefold(), index)
 
-    def get_cell(self, row: Row, name: str) -> str:
-        index = self.find_column(name)
-        return row[index].strip() if index is not None and index < len(row) else ""
-
-    def set_cell(self, row: Row, name: str, value: str | float | None) -> None:
-        index = self.find_column(name)
-        assert index is not None
-        row += [""] * (max(index + 1, len(self.header)) - len(row))
-        if isinstance(value, str):
-            row[index] = f"'{value}" if FORMULA_START.match(value) else value
-        else:
-            text = "" if value is None else f"{value:g}"
-            row[index] = text.replace(".", ",") if self._delimiter == ";" else text
-
-    def add_columns(self, names: Sequence[str]) -> None:
-        """Append the missing columns, to the right of any cell that has no header."""
-        if missing := [name for name in names if self.find_column(name) is None]:
-            width = max(map(len, [self.header, *self.rows]))
-            self.header += [""] * (width - len(self.header)) + missing
-
-    def encode_rows(self, rows: Sequence[Row]) -> bytes:
+    def format_csv(self) -> str:
         text = io.StringIO()
-        quoting = csv.QUOTE_ALL if self._quote_all else csv.QUOTE_MINIMAL
-        options = {"delimiter": self._delimiter, "lineterminator": self._newline}
-        csv.writer(text, quoting=quoting, **options).writerows(rows)  # type: ignore[arg-type]
-        return text.getvalue().encode(errors="replace")
+        csv.writer(
+            text,
+            delimiter=self.delimiter,
+            lineterminator=self._newline,
+            quoting=csv.QUOTE_ALL if self._quote_all else csv.QUOTE_MINIMAL,
+        ).writerows(self._preamble + [row.cells for row in self.rows])
+        return text.getvalue()
 
-    def encode(self) -> bytes:
-        return "".encode(self._encoding) + self.encode_rows(
-            [*self._preamble, self.header, *self.rows]
-        )
+
+class Row:
+    """Cells by lower-case heading. Text that starts like a formula gets an apostrophe."""
+
+    def __init__(self, sheet: Spreadsheet, cells: list[str]) -> None:
+        self.sheet, self.cells = sheet, cells
+
+    def __getitem__(self, column: str) -> str:
+        index = self.sheet.columns.get(column, len(self.cells))
+        cell = self.cells[index] if index < len(self.cells) else ""
+        return re.sub(f"^'{FORMULA_START}", "", cell.strip())
+
+    def __setitem__(self, column: str, value: str | float | None) -> None:
+        if isinstance(value, str):
+            cell = re.sub(f"^{FORMULA_START}", "'", value)
+        else:
+            cell = "" if value is None else f"{value:g}".replace(".", self.sheet.decimal_point)
+        self.cells += [""] * (len(self.sheet.header) - len(self.cells))
+        self.cells[self.sheet.columns[column]] = cell
+
+
+def decode_csv(data: bytes) -> tuple[str, str]:
+    """Return the text without any byte-order mark, and its encoding."""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+
+
+def degrade_text(text: str) -> str:
+    """Return `text` as Excel may save it: in Windows-1252, and a number without leading zeros.
+
+    >>> degrade_text("Łukasz"), degrade_text("007")
+    ('?ukasz', '7')
+    """
+    return re.sub(r"^0+(?=\d+$)", "", text.encode("cp1252", "replace").decode("cp1252"))
 
 
 def parse_number(cell: str) -> float | None:
-    """Return the number in `cell`, with a decimal point or comma, or None.
+    """Return the non-negative number in `cell`, with a decimal point or comma, or None.
 
     >>> parse_number("4,5"), parse_number(" 4 "), parse_number("good")
     (4.5, 4.0, None)
     """
-    try:
-        number = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+    text = unicodedata.normalize("NFKC", cell).strip().replace(",", ".")
+    return float(text) if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)", text) else None

@@ -19,11 +19,8 @@ MAX_ARCHIVE_DEPTH = 2
 MAX_LISTED_NAMES = 6
 IGNORED_NAMES = "__MACOSX", "__pycache__", "venv", "site-packages", "Thumbs.db", "desktop.ini"
 # What a second download, a course platform or Windows adds to the name of a required file.
-REQUIRED_FILE = re.compile(
-    r"(?P<stem>battle[_ -]?(?P<role>utils|processor))"
-    r"( ?\(\d+\)|-\d+| - Copy| copy| \d)*(\.py)+(\.txt)?",
-    re.IGNORECASE,
-)
+COPY_SUFFIX = r"( ?\(\d+\)|-\d+| - Copy| copy| \d)*(\.py)+(\.txt)?"
+REQUIRED_FILE = re.compile(rf"(?i)(?P<stem>battle[_ -]?(?P<role>utils|processor)){COPY_SUFFIX}")
 INVALID_ON_WINDOWS = re.compile(
     r'[<>:"|?*\\\x00-\x1f]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
 )
@@ -57,21 +54,16 @@ def is_ignored(name: str) -> bool:
     return name in IGNORED_NAMES or name.startswith(".")
 
 
-def list_directory(directory: Path) -> Iterator[Entry]:
-    """Yield the files below `directory`. Only its direct children may be symbolic links."""
-    for child in sorted(directory.iterdir()):
-        if child.is_file() and not is_ignored(child.name):
-            yield Entry(PurePosixPath(child.name), child.stat().st_size, child.read_bytes)
-        elif child.is_dir() and not is_ignored(child.name):
-            for parent, directories, names in child.walk():
-                if "pyvenv.cfg" in names:  # a virtual environment
-                    directories.clear()
-                    continue
-                directories[:] = sorted(name for name in directories if not is_ignored(name))
-                for path in (parent / name for name in sorted(names)):
-                    if not is_ignored(path.name) and path.is_file(follow_symlinks=False):
-                        relative = PurePosixPath(path.relative_to(directory).as_posix())
-                        yield Entry(relative, path.stat().st_size, path.read_bytes)
+def list_files(path: Path, root: Path) -> Iterator[Entry]:
+    """Yield the files at or below `path`. Only a direct child of `root` may be a symbolic link."""
+    if is_ignored(path.name) or (path.parent != root and path.is_symlink()):
+        return
+    if path.is_file():
+        relative = PurePosixPath(path.relative_to(root).as_posix())
+        yield Entry(relative, path.stat().st_size, path.read_bytes)
+    elif path.is_dir() and not (path / "pyvenv.cfg").exists():  # a virtual environment has one
+        for child in sorted(path.iterdir()):
+            yield from list_files(child, root)
 
 
 def list_archive(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -91,7 +83,7 @@ def list_archive(archive: zipfile.ZipFile) -> Iterator[Entry]:
 
 def list_path(path: Path) -> list[Entry]:
     if path.is_dir():
-        return list(list_directory(path))
+        return [entry for child in sorted(path.iterdir()) for entry in list_files(child, path)]
     return [Entry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)]
 
 
@@ -106,7 +98,8 @@ def sanitize_name(name: str) -> str:
 
 
 def read_submission(entries: Sequence[Entry]) -> Submission:
-    files = _unpack(entries)
+    # A file that lies beside a zip of itself counts once, as zipped.
+    files = list({(file.path, file.data): file for file in _extract_files(entries)}.values())
     names = _format_names(file.origin for file in files)
     code = [file for file in files if _restore_name(file.path).suffix == ".py"]
     if not code:
@@ -133,7 +126,7 @@ def read_submission(entries: Sequence[Entry]) -> Submission:
     return Submission(sanitized, remarks)
 
 
-def _unpack(entries: Sequence[Entry]) -> list[_File]:
+def _extract_files(entries: Sequence[Entry]) -> list[_File]:
     """Read `entries` and the zips among them, within the limits of one submission."""
     files: list[_File] = []
     pending = [(entries, "", 0)]
