@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Page
 
 from benchmark.timing import compare_jobs, print_timing
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
@@ -23,7 +24,7 @@ from tests.student_code import SOLUTIONS, define_function
 main, battle = define_function(SOLUTIONS["main"]), define_function("def f(): return one_battle()")
 battle_score = define_function(SOLUTIONS["battle_score"])
 def configure(widget, battles, runs=1):
-    widget.battles.value, widget.runs.value, widget.fixed_seed.value = battles, runs, False
+    widget.battles.value, widget.runs.value = battles, runs
     return widget
 """
 CLICKS = [None] * 21
@@ -31,15 +32,24 @@ CLICKS = [None] * 21
 ACTIONS = {
     "SentinelLoop(1_000_000)": ("button", CLICKS),
     "OneBattle()": ("button", CLICKS),
-    "configure(Convergence(), 1_000_000)": ("text=Run again", CLICKS),
+    "configure(Convergence(), 1_000_000)": ("text=New dice", CLICKS),
     "HouseRules()": ("[role=slider] >> nth=1", (["ArrowRight"] * 6 + ["ArrowLeft"] * 6) * 2),
     "Invasion(1, 12)": ("[role=slider]", ["ArrowRight"] * 25),
 }
 UNCOMPARED_ACTIONS = {
     "SentinelLoop(battle=battle)": "button",
-    "configure(Convergence(battle=battle), 1_000, 5)": "text=Run again",
+    "configure(Convergence(battle=battle), 1_000, 5)": "text=New dice",
     "Convergence()": "text=One more battle",
+    "configure(Convergence(), 10_000_000)": "text=One more battle",
+    "configure(Convergence(), 10_000_000, 20)": "text=One more battle",
+    "configure(Convergence(battle), 100_000)": "text=One more battle",
 }
+# The last tenfold, which has the most battles in each frame.
+PLAYED_WIDGETS = [
+    f"configure(Convergence({battle}), {battle_count:_}, {run_count})"
+    for battle, battle_count in [("", 1_000_000), ("battle", 10_000)]
+    for run_count in (1, 20)
+]
 TIME_NEW_PICTURE = """async (control, key) => {
     const panel = control.closest(".riskbattle");
     const findImage = () => panel.querySelector("img:not([hidden])");
@@ -99,10 +109,10 @@ def time_chart_widgets() -> None:
         for widget, selector in UNCOMPARED_ACTIONS.items():
             _print_times(widget, _time_actions(lab, widget, selector, CLICKS))
 
-        for runs in 1, 20:
-            page = lab.run_cells(SETUP, f"configure(Convergence(), 100_000, {runs})")
+        for widget in PLAYED_WIDGETS:
+            page = _run_until_drawn(lab, widget)
             seconds = page.get_by_role("button", name="Play").evaluate(TIME_FRAMES)
-            print_timing(f"Play with {runs} runs, {1 / seconds:.0f} frames a second", seconds)
+            print_timing(f"Play, {widget}: {1 / seconds:.0f} frames a second", seconds)
 
         page = lab.run_cells(SETUP, "SentinelLoop(1_000_000)")
         simulate, stop = (page.locator(".rb-buttons button").nth(index) for index in (0, 1))
@@ -147,10 +157,15 @@ def _open_lab() -> Iterator[Lab]:
         yield lab
 
 
-def _time_actions(lab: Lab, widget: str, selector: str, keys: list[str | None]) -> list[float]:
+def _run_until_drawn(lab: Lab, widget: str) -> Page:
     page = lab.run_cells(SETUP, widget)
+    page.locator(".riskbattle:not(.rb-busy) img:visible").scroll_into_view_if_needed()
+    return page
+
+
+def _time_actions(lab: Lab, widget: str, selector: str, keys: list[str | None]) -> list[float]:
+    page = _run_until_drawn(lab, widget)
     panel, times = page.locator(".riskbattle"), []
-    panel.locator("img:visible").scroll_into_view_if_needed()
     for key in keys:
         page.wait_for_timeout(400)
         times.append(panel.locator(selector).first.evaluate(TIME_NEW_PICTURE, key))

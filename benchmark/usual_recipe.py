@@ -22,14 +22,16 @@ def use_usual_recipe(widget: Widget) -> Widget:
 
         return SimpleNamespace(render=render)
 
-    def redraw(draw: Callable[[], object] | None = None) -> None:
+    def redraw() -> None:
         with output:
             clear_output(wait=True)
             size = sum(renderer.width for renderer in renderers), renderers[0].height
             _, axes = pyplot.subplots(1, len(renderers), figsize=size, squeeze=False)
             widget.renderers = list(map(create_uncached_renderer, renderers, axes[0]))
-            list((draw or widget.draw)())  # a long drawing is a generator
+            list(widget.simulate())
+            widget.frame.message = widget.draw()
             pyplot.show()
+        widget.draw_controls()
 
     widget.redraw = redraw
     widget.frame.png = b""

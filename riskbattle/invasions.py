@@ -21,8 +21,8 @@ lazy import pandas as pd
 
 from riskbattle.common.formatting import StrReprMixin, format_count, format_percent, render_table
 from riskbattle.common.validation import validate_integer
-from riskbattle.odds import ATTACKER_WINS, TIE, Rules, exact_odds, validate_rules
-from riskbattle.simulator import create_bit_generator, roll_battles
+from riskbattle.odds import ATTACKER_WINS, TIE, ByteArray, Rules, exact_odds, validate_rules
+from riskbattle.simulator import REJECTED, create_bit_generator, draw_outcomes
 
 MAX_ARMIES = 2_000
 MAX_RUNS = 100_000
@@ -87,7 +87,7 @@ def simulate_invasions(
                 (attacker_dice == battle.attacker_dice) & (defender_dice == battle.defender_dice)
             )
             if indices.size:
-                outcomes = roll_battles(generator, indices.size, battle)
+                outcomes = _roll_battles(generator, indices.size, battle)
                 gained = np.where(outcomes == TIE, 1, 0)
                 gained[outcomes == ATTACKER_WINS] = battle.pairs
                 stages[indices] -= gained
@@ -250,6 +250,15 @@ def _validate_territories(defenders: Defenders) -> tuple[int, ...]:
     if not territories:
         raise ValueError("defenders is an empty list: give the armies of at least one territory")
     return tuple(territories)
+
+
+def _roll_battles(generator: np.random.SFC64, battle_count: int, rules: Rules) -> ByteArray:
+    """Return exactly `battle_count` outcomes, discarding surplus draws."""
+    outcomes = np.empty(0, np.uint8)
+    while outcomes.size < battle_count:
+        batch = draw_outcomes(generator, battle_count - outcomes.size, rules)
+        outcomes = np.concatenate([outcomes, batch[batch != REJECTED]])
+    return outcomes[:battle_count]
 
 
 def _compute_win_chances(grid: InvasionGrid) -> FloatArray:

@@ -54,13 +54,6 @@ def invasion_map(table: DataFrame, ax: Axes | None = None) -> Axes:
         return style.set_alt_text(ax, message)
 
 
-def draw_map_marker(ax: Axes, attackers: int, defenders: int) -> str:
-    ax.plot(
-        defenders, attackers, "o", color=style.TEXT_COLOUR, mfc="none", mew=3, ms=12, clip_on=False
-    )
-    return f"The ring on the map marks {attackers:,} against {defenders:,}."
-
-
 def survivor_bars(
     exact: InvasionResult, ax: Axes | None = None, *, simulated: InvasionResult | None = None
 ) -> Axes:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 lazy from pandas import DataFrame
 
 from riskbattle.common.statistics import BAND_WIDTH
-from riskbattle.odds import OUTCOME_LABELS, Rules, Tally, exact_odds
+from riskbattle.odds import OUTCOME_LABELS, Rules, exact_odds
 from riskbattle.simulator import describe_fit
 
 
@@ -61,8 +61,8 @@ class RunSet(NamedTuple):
         if not self.battle_name:
             return ""
         distinct = {run.tobytes(): run[-1] for run in self.shares}
-        won, lost, tied = np.rint(np.sum(list(distinct.values()), axis=0) * self.length).tolist()
-        return "\n" + describe_fit(self.battle_name, Tally(won, lost, tied), self.rules)
+        counts = [round(share * self.length) for share in np.sum([*distinct.values()], axis=0)]
+        return "\n" + describe_fit(self.battle_name, counts, self.rules)
 
 
 def get_chance(rules: Rules, outcome: str) -> float:

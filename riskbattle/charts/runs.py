@@ -16,6 +16,7 @@ from riskbattle.odds import OUTCOME_LABELS, Rules
 
 BAND_LABEL = "shaded: at any one count, about 95% of runs are in here"
 MIN_ARROW_LENGTH = 0.015  # a shorter arrow has no room for its head
+ARROW = {"width": 2, "headwidth": 9, "headlength": 8}
 LABEL_HEIGHT = 0.085  # as a fraction of the chart's height
 DASHES = {"attacker_wins": "-", "defender_wins": (0, (4, 1)), "ties": (0, (1, 0.7))}
 
@@ -32,30 +33,18 @@ class AxisLimits(NamedTuple):
 def running_shares(run: DataFrame, ax: Axes | None = None, *, rules: Rules | None = None) -> Axes:
     """Plot the three shares of a `convergence` run, against the odds of its rules or of `rules`."""
     runs = RunSet.from_tables([run], "run must be a result of convergence()")
-    runs = runs if rules is None else runs._replace(rules=rules)
-    outcomes = tuple(o for o in OUTCOME_LABELS if get_chance(runs.rules, o) or run[o].any())
-    limits, descriptions = compute_limits(runs, outcomes), []
+    runs = runs._replace(rules=rules or runs.rules)
+    outcomes = tuple(key for key in OUTCOME_LABELS if get_chance(runs.rules, key) or run[key].any())
     with style.use_axes(ax, 4.4) as ax:
-        draw_shares_background(ax, limits, outcomes, runs.rules)
-        draw_runs(ax, runs, limits, outcomes)
+        _plot_runs(ax, runs, outcomes)
         for outcome in outcomes:
             chance, end = get_chance(runs.rules, outcome), run[outcome].iloc[-1]
-            if abs(end - chance) > max(
-                MIN_ARROW_LENGTH, 2 * compute_half_width(chance, runs.length)
-            ):
-                arrow = {
-                    "color": style.COLOURS[outcome],
-                    "width": 2,
-                    "headwidth": 9,
-                    "headlength": 8,
-                }
+            max_gap = max(MIN_ARROW_LENGTH, 2 * compute_half_width(chance, runs.length))
+            if abs(end - chance) > max_gap:
+                arrow = ARROW | {"color": style.COLOURS[outcome]}
                 ax.annotate("", (runs.length, end), (runs.length, chance), arrowprops=arrow)
-            shares = f"{format_percent(end)} (exact {format_percent(chance)})"
-            descriptions.append(f"{OUTCOME_LABELS[outcome]} {shares}")
         style.add_legend(ax, "upper left", (0, -0.2))
-    battles = format_count(runs.length, "battle")
-    alt_text = f"Running shares over {battles}. They end at: {', '.join(descriptions)}."
-    return style.set_alt_text(ax, alt_text + runs.describe_fit())
+    return ax
 
 
 def many_runs(
@@ -64,16 +53,19 @@ def many_runs(
     """Plot one outcome's running share in each of several `convergence` runs."""
     run_set = RunSet.from_tables(runs)
     run_set.validate_outcome(outcome)
-    limits = compute_limits(run_set, (outcome,))
     with style.use_axes(ax, 4) as ax:
-        draw_shares_background(ax, limits, (outcome,), run_set.rules)
-        return style.set_alt_text(ax, draw_runs(ax, run_set, limits, (outcome,)))
+        return _plot_runs(ax, run_set, (outcome,))
 
 
-def compute_limits(runs: RunSet, outcomes: tuple[str, ...], first: int = 0) -> AxisLimits:
-    """Return limits that contain every share from battle `first`, by default 1, 10 or 100."""
+def _plot_runs(ax: Axes, runs: RunSet, outcomes: tuple[str, ...]) -> Axes:
     is_long = len(outcomes) > 1 and runs.length >= 10_000
-    first = first or (1 if runs.length < 100 else 100 if is_long else 10)
+    limits = compute_limits(runs, outcomes, 1 if runs.length < 100 else 100 if is_long else 10)
+    draw_shares_background(ax, limits, outcomes, runs.rules)
+    return style.set_alt_text(ax, draw_runs(ax, runs, limits, outcomes))
+
+
+def compute_limits(runs: RunSet, outcomes: tuple[str, ...], first: int) -> AxisLimits:
+    """Return limits that contain every share from battle `first`."""
     chances = [get_chance(runs.rules, outcome) for outcome in outcomes]
     margin = compute_half_width(0.5, first)
     shares = np.array([runs.get_shares(outcome)[:, runs.battles >= first] for outcome in outcomes])
@@ -118,16 +110,12 @@ def draw_runs(ax: Axes, runs: RunSet, limits: AxisLimits, outcomes: tuple[str, .
     width, opacity = (2, 1) if run_count <= 3 else (1.2, 0.7) if run_count < 10 else (1.2, 0.4)
     for outcome in outcomes:
         battles, shares = runs.battles[is_visible], runs.get_shares(outcome)[:, is_visible]
-        options: dict[str, Any] = style.END_MARKER | {
-            "lw": width,
-            "alpha": opacity,
-            "color": style.COLOURS[outcome],
-        }
+        options: dict[str, Any] = {"lw": width, "alpha": opacity, "color": style.COLOURS[outcome]}
         if len(outcomes) > 1:  # one line with NaN between the runs, which renders much faster
             options |= {"ls": DASHES[outcome], "markevery": (len(battles) - 1, len(battles) + 1)}
             battles = np.tile([*battles, np.nan], run_count)[:-1]
             shares = np.pad(shares, [(0, 0), (0, 1)], constant_values=np.nan).ravel()[:-1]
-        ax.plot(battles, shares.T, label=OUTCOME_LABELS[outcome], **options)
+        ax.plot(battles, shares.T, label=OUTCOME_LABELS[outcome], **style.END_MARKER | options)
     lines = [f"{format_count(run_count, 'run')} of {format_count(runs.length, 'battle')}."]
     lines += [_describe_final_shares(runs, outcome) for outcome in outcomes]
     return ("\n" if len(outcomes) > 1 else " ").join(lines) + runs.describe_fit()

@@ -1,11 +1,14 @@
-"""The base of all widgets: layout, interruptible drawing, and the static fallback."""
+"""The base of all widgets: one state, the drawing of it, and the static fallback."""
 
 import asyncio
+import copy
+import math
 import time
 from base64 import b64encode
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import anywidget
 import ipywidgets as w
@@ -23,14 +26,6 @@ WORK_SECONDS, YIELD_SECONDS = 0.08, 0.01
 STILL_NOTICE = "This is a still picture. For its controls, choose Run > Run All Cells."
 
 
-class Progress(NamedTuple):
-    text: str
-    delay: float | None = None  # seconds to wait before continuing, as between animation frames
-
-
-type Drawing = Generator[Progress, None, str]  # returns the message
-
-
 class Frame(anywidget.AnyWidget):
     """A widget's picture and message, updated in one message, and its keyboard handling."""
 
@@ -42,97 +37,97 @@ class Frame(anywidget.AnyWidget):
 
 
 class Widget(w.VBox):  # type: ignore[misc]
-    """A subclass creates its controls, passes them to `lay_out`, and defines `draw`."""
+    """Every action calls `update`, which replaces `state` and draws everything from it.
+
+    A subclass sets `state`, passes its controls to `lay_out`, and defines `draw`.
+    """
+
+    state: Any = None
+    timer: asyncio.TimerHandle | None = None
 
     def __init__(self, *renderers: ChartRenderer) -> None:
-        super().__init__()
+        super().__init__(_view_count=0)  # 0 makes the browser count this widget's views
         self.add_class("riskbattle")
-        self.renderers = list(renderers)
-        self.frame = Frame(width=round(100 * sum(each.width for each in renderers)))
-        self.detail_html = ""
-        self.seed: int | None = INITIAL_SEED
-        self.drawing: Iterator[Progress] | None = None
-        self._is_observing = True
-        self._view_count = 0  # makes the browser count this widget's views
-        self.observe(self._stop_if_hidden, "_view_count")
+        self.renderers = renderers
+        self.frame = Frame(width=round(100 * sum(renderer.width for renderer in renderers)))
 
     @property
     def message(self) -> str:
         return str(self.frame.message)
 
-    def draw(self) -> str | Drawing:
-        """Render the charts for the controls' current values, and return the message."""
+    def lay_out(self, *rows: w.Widget, **bindings: w.Widget) -> None:
+        """Draw the initial state. `bindings` maps a field of `state` to its control."""
+        self.children, self.bindings = [*rows, self.frame], bindings
+        self._draw_frame(deadline=math.inf)
+        self.draw_controls()
+        for field, control in bindings.items():
+            control.observe(partial(self._handle_change, field), "value")
+
+    def simulate(self) -> Iterable[str]:
+        """Do slow work for `state`, yielding its progress. A later call must resume that work."""
+        return ()
+
+    def draw(self) -> str:
+        """Render the charts of `state`, and return the message."""
         raise NotImplementedError
 
-    def show_progress(self, text: str, is_running: bool) -> None:
-        """A widget whose `draw` yields overrides this."""
+    def draw_controls(self) -> None:
+        for field, control in self.bindings.items():
+            control.value = getattr(self.state, field)
 
     def render_still(self) -> str:
         return self.message
 
-    def lay_out(self, *rows: w.Widget, redraw_on: Sequence[w.ValueWidget] = ()) -> None:
-        self.children = [*rows, self.frame]
-        for control in redraw_on:
-            control.observe(self._handle_change, "value")
-        for _ in self._draw_and_publish(self.draw):
-            pass
-        self.seed = None
+    def update(self, **changes: object) -> None:
+        self.state = copy.replace(self.state, **changes)
+        self.redraw()
 
-    def redraw(self, draw: Callable[[], str | Drawing] | None = None) -> None:
-        """Start a drawing. It replaces any that is in progress, so the last change wins."""
-        self.drawing = self._draw_and_publish(draw or self.draw)
-        self._continue_drawing(self.drawing)
-
-    def stop_drawing(self) -> None:
-        if self.drawing:
-            self.drawing = None
-            self.show_progress("Stopped.", is_running=False)
-
-    def publish(self, message: str, has_picture: bool = True) -> None:
-        with self.frame.hold_sync():
-            self.frame.png = encode_png(self.renderers) if has_picture and self.renderers else b""
-            self.frame.message, self.frame.detail_html = message, self.detail_html * has_picture
-
-    @contextmanager
-    def suspend_redraw(self) -> Iterator[None]:
-        """Set controls from code without redrawing."""
-        self._is_observing = False
+    def redraw(self) -> None:
+        if self.timer:
+            self.timer.cancel()
+        self.timer = None
         try:
-            yield
-        finally:
-            self._is_observing = True
-
-    def _handle_change(self, _: object) -> None:
-        if self._is_observing:
-            self.redraw()
-
-    def _draw_and_publish(self, draw: Callable[[], str | Drawing]) -> Iterator[Progress]:
-        try:
-            drawing = draw()
-            self.publish(drawing if isinstance(drawing, str) else (yield from drawing))
-        except BattleError as error:
-            self.publish(str(error), has_picture=False)
-
-    def _continue_drawing(self, drawing: Iterator[Progress]) -> None:
-        """Work, then yield to the event loop so that the kernel can process the Stop message."""
-        if drawing is not self.drawing:
-            return
-        deadline = time.monotonic() + WORK_SECONDS
-        try:
-            for text, delay in drawing:
-                if delay is not None or time.monotonic() > deadline:
-                    delay = YIELD_SECONDS if delay is None else delay
-                    if schedule_callback(delay, self._continue_drawing, drawing):
-                        self.show_progress(text, is_running=True)
-                        return
+            self._draw_frame(time.monotonic() + WORK_SECONDS)
         except Exception as error:  # a callback's traceback would be displayed nowhere
-            self.frame.message = f"Something went wrong: {error!r}"
-        self.drawing = None
-        self.show_progress("", is_running=False)
+            self._show_error(f"Something went wrong: {error!r}")
+        self.draw_controls()
 
-    def _stop_if_hidden(self, _: object) -> None:
-        if not self._view_count:  # the cell was run again or cleared, so nobody can press Stop
-            self.stop_drawing()
+    def schedule(self, delay: float, callback: Callable[[], None]) -> bool:
+        """Run `callback` after `delay` seconds, unless redrawn. Outside a kernel, return False."""
+        with suppress(RuntimeError):
+            self.timer = asyncio.get_running_loop().call_later(delay, callback)
+        return self.timer is not None
+
+    def _handle_change(self, field: str, change: traitlets.Bunch) -> None:
+        if change.new != getattr(self.state, field):
+            self.update(**{field: change.new})
+
+    def _draw_frame(self, deadline: float) -> None:
+        """Draw `state`, or at `deadline` show progress and let the kernel handle other messages."""
+        try:
+            for progress in self.simulate():
+                if time.monotonic() > deadline and self.schedule(YIELD_SECONDS, self.redraw):
+                    self.frame.message = progress
+                    self.add_class("rb-busy")  # dims the outdated picture
+                    return
+            self.remove_class("rb-busy")
+            with self.frame.hold_sync():
+                self.frame.message = self.draw()
+                self.frame.png = encode_png(self.renderers) if self.renderers else b""
+        except BattleError as error:
+            self._show_error(str(error))
+
+    def _show_error(self, message: str) -> None:
+        self.remove_class("rb-busy")
+        self.frame.png, self.frame.detail_html, self.frame.message = b"", "", message
+
+    @traitlets.observe("_view_count")
+    def _suspend_if_hidden(self, change: traitlets.Bunch) -> None:
+        """Suspend scheduled work while no view exists, as when the cell is run again or cleared."""
+        if self.timer and change.new:
+            self.redraw()
+        elif self.timer:
+            self.timer.cancel()
 
     def __repr__(self) -> str:
         return self.message
@@ -142,21 +137,16 @@ class Widget(w.VBox):  # type: ignore[misc]
         if self.frame.png:
             png = {"image/png": b64encode(self.frame.png).decode(), "text/plain": self.message}
             display(png, raw=True, metadata={"image/png": {"width": self.frame.width}})
-        style, content = Markup(read_asset("still.css")), self.render_still()
+        style, script = Markup(read_asset("still.css")), Markup(read_asset("scroll.js"))
+        content = [
+            render_html(t"<style>{style}</style><script>{script}</script>"),
+            self.render_still(),
+        ]
+        if len(self.children) > 1:
+            content.append(render_html(t'<p class="rb-notice"><i>{STILL_NOTICE}</i></p>'))
         classes = "rb-still rb-pictured" if self.frame.png else "rb-still"
-        has_controls = len(self.children) > 1
-        notice = render_html(t'<p class="rb-notice"><i>{STILL_NOTICE}</i></p>') * has_controls
-        html = render_html(t'<div class="{classes}"><style>{style}</style>{content}{notice}</div>')
+        html = render_html(t'<div class="{classes}">{content}</div>')
         display({"text/html": html, "text/plain": repr(self)}, raw=True)
         controls = self._repr_mimebundle_()
         del controls["text/plain"]
         display(controls, raw=True)
-
-
-def schedule_callback(delay: float, callback: Callable[..., object], *arguments: object) -> bool:
-    """Schedule `callback` on the kernel's event loop. Outside a kernel, return False."""
-    try:
-        asyncio.get_running_loop().call_later(delay, callback, *arguments)
-    except RuntimeError:
-        return False
-    return True

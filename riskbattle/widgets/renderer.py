@@ -1,7 +1,7 @@
 """Fast chart rendering: a background is drawn once and cached, and only the data is redrawn."""
 
 import io
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -46,10 +46,10 @@ class ChartRenderer:
             self.pixels = np.asarray(canvas.buffer_rgba())
 
 
-def encode_png(renderers: list[ChartRenderer]) -> bytes:
+def encode_png(renderers: Iterable[ChartRenderer]) -> bytes:
     """Return the renderers' last pictures, side by side."""
     png = io.BytesIO()
-    picture = Image.fromarray(np.hstack([each.pixels for each in renderers])).convert("RGB")
+    picture = Image.fromarray(np.hstack([renderer.pixels for renderer in renderers])).convert("RGB")
     # With 256 colours, which is enough for a chart, a PNG takes half as long to write.
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(png, "png", compress_level=1)
     return png.getvalue()

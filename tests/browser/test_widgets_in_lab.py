@@ -103,7 +103,7 @@ def test_repeated_clicks_start_one_run_and_exit_stops_it(lab):
     expect(loop.log).to_contain_text("so no report")
     loop.start_long_run()
     loop.get_button("Exit").click()
-    expect(loop.log).to_have_text(re.compile(r"so no report\)\s.*exit -1$"))
+    expect(loop.log).to_have_text(re.compile(r"earlier run\)\s.*exit -1$"))
     assert [loop.log.inner_text().count(text) for text in ("1e10", "they tie")] == [2, 1]
     expect(loop.status).to_contain_text("After 1,000 battles")
 
@@ -122,13 +122,13 @@ def test_fast_drag_ends_on_the_last_position(lab):
 
 def test_widgets_and_cells_run_concurrently(lab):
     plot = "for seed in range(3):\n    charts.error_curve([rb.convergence(9_999)])"
-    report = "import time\nwhile loops[0].drawing: time.sleep(0.1)\nprint(*loops[0].console.lines)"
+    wait = "while loops[0].timer and not loops[0].timer.cancelled(): time.sleep(0.1)"
     page = lab.run_cells(
         f"{IMPORTS}\nloops = []",
         "loops.append(widgets.SentinelLoop())\nloops[-1]",
         "widgets.Convergence()",
         plot,
-        report,
+        f"import time\n{wait}\nprint(loops[0])",
     )
     loop, convergence = WidgetLocator(page), WidgetLocator(page, 1)
     loop.start_long_run()
@@ -138,7 +138,7 @@ def test_widgets_and_cells_run_concurrently(lab):
     expect(convergence.status).to_contain_text("1 run of 1,000,000 battles")
     lab.start_cell(1)
     lab.start_cell(4)
-    expect(page.locator(".jp-RenderedText").last).to_contain_text("so no report")
+    expect(page.locator(".jp-RenderedText").last).to_contain_text("of 10,000,000,000 battles")
     expect(page.locator(".jp-RenderedImage img:visible")).to_have_count(3)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
     expect(WidgetLocator(page).get_button("Simulate")).to_be_enabled()
@@ -168,15 +168,30 @@ def test_widget_without_its_kernel_says_how_to_get_the_controls_back(lab):
     expect(page.get_by_text("These controls have stopped")).to_be_visible()
 
 
-def test_convergence_adds_a_battle_plays_and_stops(lab):
-    convergence = WidgetLocator(lab.run_cells(IMPORTS, "widgets.Convergence()"))
+def test_convergence_adds_a_battle_pauses_resumes_and_survives_a_reload(lab):
+    page = lab.run_cells(IMPORTS, "widgets.Convergence()", "widgets.SentinelLoop()")
+    convergence, loop = WidgetLocator(page), WidgetLocator(page, 1)
+    loop.simulate("20000")
     convergence.get_button("One more battle").click()
     expect(convergence.panel).to_contain_text("Battle 1,001: 236 against 14 The attacker wins.")
-    convergence.get_button("Play").click()
-    convergence.get_button("Stop").click()
-    expect(convergence.panel).to_contain_text("Stopped")
-    expect(convergence.status).not_to_contain_text("of 1,00")
-    expect(convergence.get_button("Play")).to_be_focused()
+    counts = [1_001]
+    for _ in range(2):
+        convergence.get_button("Play").click()
+        expect(convergence.status).not_to_contain_text(f"of {counts[-1]:,} ")
+        convergence.get_button("Pause").click()
+        expect(convergence.get_button("Play")).to_be_focused()
+        readout = convergence.panel.locator(".rb-counts > .widget-label").inner_text()
+        expect(convergence.status).to_contain_text(f"1 run of {readout} battles")
+        counts.append(int(readout.replace(",", "")))
+    assert counts[0] < counts[1] < counts[2]
+
+    lab.reload()
+    convergence, loop = WidgetLocator(page), WidgetLocator(page, 1)
+    expect(convergence.panel.locator(".rb-counts")).to_contain_text(readout)
+    expect(convergence.status).to_contain_text(f"1 run of {readout} battles")
+    expect(loop.status).to_contain_text("After 20,000 battles")
+    expect(loop.prompt).to_have_value("20,000")
+    expect(loop.slider).to_have_value("13")
 
 
 def test_controls_stay_usable_on_a_zoomed_page(lab):

@@ -10,25 +10,37 @@ function render({ model, el }) {
     </div>
     <div class="rb-buttons">
       <button class="mod-primary">Simulate</button><button>Stop</button>
-      <button>Exit (-1)</button><button>Start again</button><span aria-live="polite"></span>
+      <button>Exit (-1)</button><button>Start again</button>
     </div>`;
   const [slider, prompt] = el.querySelectorAll("input");
-  const [sliderLabel, promptLabel, progress] = el.querySelectorAll("span");
+  const [sliderLabel, promptLabel] = el.querySelectorAll("span");
   const buttons = el.querySelectorAll("button");
   const [simulate, stop, exit, restart] = buttons;
-  const counts = model.get("counts");
+  const counts = model.get("view").counts;
+  const format = (count) => count.toLocaleString("en-US");
   for (const button of buttons) button.classList.add("jupyter-widgets", "jupyter-button", "widget-button");
-  sliderLabel.textContent = `battles: 1 to ${counts.at(-1)}`;
+  sliderLabel.textContent = `battles: 1 to ${format(counts.at(-1))}`;
   slider.max = counts.length - 1;
-  prompt.value = model.get("initial_text");
 
-  const submit = (text) => model.send({ action: "submit", text });
-  slider.oninput = () => (prompt.value = slider.ariaValueText = counts[slider.value]);
+  // The slider and the prompt hold the next count, which starts as the last one entered.
+  let shownCount;
+  const showCount = (count) => {
+    shownCount = count;
+    slider.value = counts.findLastIndex((roundCount) => roundCount <= count);
+    slider.ariaValueText = format(count);
+  };
+  prompt.value = format(model.get("view").count);
+
+  const submit = (text) => {
+    shownCount = undefined; // the reply moves the slider, even if the count is unchanged
+    model.send({ action: "submit", text });
+  };
+  slider.oninput = () => (prompt.value = slider.ariaValueText = format(counts[slider.value]));
   simulate.onclick = () => submit(prompt.value);
   exit.onclick = () => submit("-1");
   stop.onclick = () => model.send({ action: "stop" });
   restart.onclick = () => {
-    prompt.value = counts[slider.value];
+    prompt.value = format(counts[slider.value]);
     model.send({ action: "restart" });
   };
   prompt.onfocus = () => prompt.select(); // so that typing replaces the last count
@@ -46,19 +58,16 @@ function render({ model, el }) {
   };
 
   const update = () => {
-    const state = model.get("state");
-    el.querySelector("pre").textContent = model.get("transcript");
-    promptLabel.textContent = model.get("prompt");
-    progress.textContent = model.get("progress");
-    for (const control of [slider, prompt, simulate, exit]) control.disabled = state == "ended";
-    stop.disabled = state != "running";
-    restart.disabled = state != "ended";
+    const view = model.get("view");
+    el.querySelector("pre").textContent = view.transcript;
+    promptLabel.textContent = view.prompt;
+    for (const control of [slider, prompt, simulate, exit]) control.disabled = view.isEnded;
+    if (view.count != shownCount) showCount(view.count);
+    stop.disabled = !view.isRunning;
+    restart.disabled = !view.isEnded;
   };
-  const moveSlider = () => (slider.value = model.get("count_index"));
-  for (const name of ["state", "transcript", "prompt", "progress"]) model.on(`change:${name}`, update);
-  model.on("change:count_index", moveSlider);
+  model.on("change:view", update);
   update();
-  moveSlider();
 }
 
 export default { render };

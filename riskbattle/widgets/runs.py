@@ -1,0 +1,58 @@
+"""Runs that can be continued, or rewound, to any battle. Convergence displays them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from riskbattle.odds import ByteArray, Counts, Rules
+from riskbattle.simulator import (
+    BLOCK_SIZE,
+    UINT16_TABLE_SIZE,
+    OutcomeCounter,
+    build_outcome_table,
+    create_bit_generator,
+)
+from riskbattle.tracing.battle_runner import Battle, BattleRunner
+
+WORDS_PER_READ = 2**14
+DRAW_LIMIT = UINT16_TABLE_SIZE - UINT16_TABLE_SIZE % Rules().rolls  # higher draws are rejected
+
+
+class Run:
+    """The battles of `simulate(..., seed=seed, battle=battle)`. `battle` fights each only once."""
+
+    def __init__(self, seed: int, battle: Battle | None) -> None:
+        self.seed = seed
+        self.read_source = self._roll if battle is None else BattleRunner(battle, seed).get_outcomes
+        self.counter = OutcomeCounter(self._read_outcomes)
+        self.counts: dict[int, Counts] = {}  # by their total
+
+    def seek(self, checkpoints: Sequence[int]) -> Iterator[int]:
+        """Move to the last of `checkpoints`, recording the counts at each. Yield each total."""
+        if checkpoints[-1] < sum(self.counter.counts):
+            self.counter = OutcomeCounter(self._read_outcomes)
+        length = sum(self.counter.counts)
+        for counts in self.counter.advance([total for total in checkpoints if total > length]):
+            self.counts[sum(counts)] = counts
+            yield sum(counts)
+
+    def get_last_outcome(self) -> int:
+        return int(self.outcomes[-1 - self.counter.uncounted.size])
+
+    def get_last_dice(self) -> list[int]:
+        """Return the last battle's five dice. A run of a student's function has none."""
+        roll = self.draws[-1 - self.counter.uncounted.size] % Rules().rolls
+        return [int(die) + 1 for die in np.unravel_index(roll, [6] * 5)]
+
+    def _read_outcomes(self, start: int, count: int) -> ByteArray:
+        self.outcomes = self.read_source(start, count)
+        return self.outcomes
+
+    def _roll(self, start: int, _: int) -> ByteArray:
+        """Draw as the simulator does, but keep the accepted draws, which give the dice."""
+        block_index, offset = divmod(start, BLOCK_SIZE)
+        if offset == 0:
+            self.generator = create_bit_generator(self.seed, block_index)
+        draws = self.generator.random_raw(WORDS_PER_READ).astype("<u8", copy=False).view("<u2")
+        self.draws = draws[draws < DRAW_LIMIT][: BLOCK_SIZE - offset]
+        return build_outcome_table(Rules())[0].take(self.draws, mode="wrap")
