@@ -44,6 +44,9 @@ def time_grading() -> None:
             seconds, memory = _measure_command(*command)
             print_timing(f"riskbattle grade, {size}, {memory / 1e6:.0f} MB", seconds)
             print_timing("  again, with nothing new", _measure_command(*command)[0])
+            options = "--gradebook", _write_export(directory, size), "--column", "Risk"
+            seconds, memory = _measure_command(*command, *options)
+            print_timing(f"  again, with a gradebook, {memory / 1e6:.0f} MB", seconds)
 
 
 def time_baseline() -> None:
@@ -78,8 +81,17 @@ def time_notebook_tools() -> None:
 def _write_class(directory: Path, size: int) -> Path:
     (source := directory / str(size)).mkdir()
     for index in range(size):
-        write_zip(source / f"{index}.zip", SUBMISSIONS[index % len(SUBMISSIONS)])
+        # No two students' files are equal, so that no cache makes a class seem cheap.
+        files = SUBMISSIONS[index % len(SUBMISSIONS)]
+        files = {name: f"{text}\n# Student {index}\n" for name, text in files.items()}
+        write_zip(source / f"student_{index + 1}_{index + 1000}_work.zip", files)
     return source
+
+
+def _write_export(directory: Path, size: int) -> Path:
+    rows = "".join(f"Student,{index + 1},\n" for index in range(size))
+    (path := directory / f"export-{size}.csv").write_text(f"Name,ID,Risk [Total Pts: 10]\n{rows}")
+    return path
 
 
 def _grade_class(source: Path, *command: str) -> None:

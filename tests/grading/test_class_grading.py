@@ -99,8 +99,8 @@ def test_review_page_lists_unfinished_rows_first_with_maxima_and_causes(rows):
     grade()
     page = read_page()
     assert list_cells(page.nav) == [
-        ["ngcy (103)", "type loops, uses_utilities, output, conventions"],
-        ["wubo (102)", "type conventions"],
+        ["ngcy (103)", "fill in loops, uses_utilities, output, conventions"],
+        ["wubo (102)", "fill in conventions"],
         ["leeana (101)", "finished, 39 of 40"],
     ]
     crashed, wrong, _ = page("section")

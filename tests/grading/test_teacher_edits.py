@@ -59,7 +59,7 @@ def test_typed_totals_are_kept_and_said_to_be_the_teachers(rows, capsys):
     for _ in range(2):
         assert list_totals(grade()) == [("35", ""), ("20", "22"), ("34", "30"), ("29.7", "")]
     stdout = capsys.readouterr().out
-    assert "Finished 2 of 3" in stdout and "Not finished (type conventions): leeana" in stdout
+    assert "Finished 2 of 3" in stdout and "Not finished (fill in conventions): leeana" in stdout
     assert "Your final_total is kept in place of the sum: wubo" in stdout
     assert "Final total: 30 of 40 (set by your teacher)" in read_feedback(f"{BO}.txt")
 

@@ -10,20 +10,20 @@ from riskbattle.classroom.grading.records import Record
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.classroom.grading.summary import count_mistakes, format_progress
 from riskbattle.common.formatting import render_html, render_table
-from riskbattle.common.highlighting import highlight_lines
+from riskbattle.common.highlighting import render_source_lines
 
 
 def render_review_page(
     title: str, results: Sequence[RowResult], read_record: Callable[[str], Record]
 ) -> Iterator[str]:
     """Yield one chunk for each student, so that memory does not grow with the class."""
-    results = sorted(results, key=lambda r: (not r.tasks, r.tasks == ["type conventions"]))
     style = Markup(Path(__file__).with_name("review_page.css").read_text(encoding="utf-8"))
     mistakes = [
         (cause, render_html(t'<meter max="{len(results)}" value="{count}"></meter> {count}'), cost)
         for cause, count, cost in count_mistakes(results)
     ]
     table = render_table(["Mistake", "Students", "Costs marks in"], mistakes)
+    results = sorted(results, key=lambda r: (not r.tasks, r.tasks == ["fill in conventions"]))
     links = [
         (render_html(t'<a href="#s{index}">{result.title}</a>'), _render_status(result))
         for index, result in enumerate(results)
@@ -72,11 +72,7 @@ def _render_section(index: int, result: RowResult, record: Record) -> Markup:
 def _render_file(path: str, record: Record) -> Markup:
     causes = {d.line: d.cause for d in record.deductions if d.filename == path.split("/")[-1]}
     lines = []
-    for number, tokens in enumerate(highlight_lines(record.sources[path]), 1):
-        code = [
-            render_html(t'<span class="{name}">{text}</span>') if name else text
-            for name, text in tokens
-        ]
+    for number, code in enumerate(render_source_lines(record.sources[path]), 1):
         if cause := causes.get(number):
             lines.append(render_html(t"<mark><i>{number}</i>{code}<em>◀ {cause}</em></mark>"))
         else:

@@ -41,7 +41,7 @@ class RowResult:
         if self.problems or self.marks["final_total"] is not None:
             return self.problems
         columns = [*ELEMENTS, "conventions"] if self.marks["total"] is None else ["conventions"]
-        return [f"type {', '.join(column for column in columns if self.marks[column] is None)}"]
+        return [f"fill in {', '.join(column for column in columns if self.marks[column] is None)}"]
 
     def _read_mark(self, column: str) -> float | None:
         cell = self.row[column]

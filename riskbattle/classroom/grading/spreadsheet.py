@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from pathlib import Path
@@ -90,8 +91,11 @@ def degrade_text(text: str) -> str:
 def parse_number(cell: str) -> float | None:
     """Return the non-negative number in `cell`, with a decimal point or comma, or None.
 
-    >>> parse_number("4,5"), parse_number(" 4 "), parse_number("good")
-    (4.5, 4.0, None)
+    >>> parse_number("4,5"), parse_number(" 4E0 "), parse_number("good"), parse_number("nan")
+    (4.5, 4.0, None, None)
     """
-    text = unicodedata.normalize("NFKC", cell).strip().replace(",", ".")
-    return float(text) if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)", text) else None
+    try:
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
+    except ValueError:
+        return None
+    return number if 0 <= number < math.inf else None
