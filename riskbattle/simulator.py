@@ -169,17 +169,21 @@ def validate_seed(seed: int | None) -> int | None:
 
 def draw_outcomes(generator: np.random.SFC64, battle_count: int, rules: Rules) -> ByteArray:
     """Draw about `battle_count` outcomes, at most one chunk, including REJECTED entries."""
+    values, (table, _) = draw_values(generator, battle_count, rules), build_outcome_table(rules)
+    outcomes: ByteArray = table.take(values, axis=0, mode="wrap")  # wrap is the fastest mode
+    return outcomes.ravel()
+
+
+def draw_values(generator: np.random.SFC64, battle_count: int, rules: Rules) -> np.ndarray:
+    """Draw uniform row indices of the outcome table, for about `battle_count` battles."""
     table, battles_per_draw = build_outcome_table(rules)
     margin = 4 * math.sqrt(battle_count) + 4  # enough that rejections seldom force a second call
     draws = min(int(battle_count / battles_per_draw + margin), CHUNK_SIZE)
     # Cutting each 64-bit word into four draws, or two, is most of the simulator's speed.
     if len(table) == UINT16_TABLE_SIZE:
-        values = generator.random_raw(draws // 4).astype("<u8", copy=False).view("<u2")
-    else:
-        values = generator.random_raw(draws // 2).astype("<u8", copy=False).view("<u4")
-        values &= len(table) - 1  # the remainder, since the length is a power of two
-    outcomes: ByteArray = table.take(values, axis=0, mode="wrap")  # wrap is the fastest mode
-    return outcomes.ravel()
+        return generator.random_raw(draws // 4).astype("<u8", copy=False).view("<u2")
+    values = generator.random_raw(draws // 2).astype("<u8", copy=False).view("<u4")
+    return values & (len(table) - 1)  # the remainder, since the length is a power of two
 
 
 @lru_cache(maxsize=8)

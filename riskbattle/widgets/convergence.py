@@ -29,6 +29,7 @@ MAX_RUN_COUNT = 20
 CHECKPOINTS = sorted({*range(1, 100), *list_checkpoints(SLIDER_MAXIMUM, 150)})
 SECONDS_PER_TENFOLD = 4
 GROWTH_PER_FRAME = 1.02  # 29 frames a second
+MAX_WORK_PER_FRAME = 0.04  # battles of all runs, as a fraction of the slider's maximum
 OUTCOME_CHOICES = [("all three outcomes", tuple(OUTCOME_LABELS))]
 OUTCOME_CHOICES += [(f"only: {label}", (outcome,)) for outcome, label in OUTCOME_LABELS.items()]
 OUTCOME_SENTENCES = "The attacker wins.", "The defender wins.", "It is a tie."
@@ -115,7 +116,8 @@ class Convergence(Widget):
 
     def _schedule_frame(self, elapsed_seconds: float) -> None:
         count = self.state.battle_count
-        next_count = min(math.ceil(count * GROWTH_PER_FRAME), self.maximum)
+        max_step = int(self.maximum * MAX_WORK_PER_FRAME / self.state.run_count)
+        next_count = min(math.ceil(count * GROWTH_PER_FRAME), count + max_step, self.maximum)
         is_playing = next_count < self.maximum and bool(self.frame.png)  # an error has no picture
         delay = SECONDS_PER_TENFOLD * math.log10(next_count / count) - elapsed_seconds
         next_frame = partial(self.update, battle_count=next_count, is_playing=is_playing)

@@ -7,15 +7,15 @@ import numpy as np
 from riskbattle.odds import ByteArray, Counts, Rules
 from riskbattle.simulator import (
     BLOCK_SIZE,
-    UINT16_TABLE_SIZE,
+    REJECTED,
     OutcomeCounter,
     build_outcome_table,
     create_bit_generator,
+    draw_values,
 )
 from riskbattle.tracing.battle_runner import Battle, BattleRunner
 
-WORDS_PER_READ = 2**14
-DRAW_LIMIT = UINT16_TABLE_SIZE - UINT16_TABLE_SIZE % Rules().rolls  # higher draws are rejected
+CHUNK_BATTLES = 100_000
 
 
 class Run:
@@ -49,10 +49,12 @@ class Run:
         return self.outcomes
 
     def _roll(self, start: int, _: int) -> ByteArray:
-        """Draw as the simulator does, but keep the accepted draws, which give the dice."""
+        """Draw as the simulator does, but keep the draws, which give the dice."""
         block_index, offset = divmod(start, BLOCK_SIZE)
         if offset == 0:
             self.generator = create_bit_generator(self.seed, block_index)
-        draws = self.generator.random_raw(WORDS_PER_READ).astype("<u8", copy=False).view("<u2")
-        self.draws = draws[draws < DRAW_LIMIT][: BLOCK_SIZE - offset]
-        return build_outcome_table(Rules())[0].take(self.draws, mode="wrap")
+        self.draws = draw_values(self.generator, CHUNK_BATTLES, Rules())
+        table, _ = build_outcome_table(Rules())
+        if offset + self.draws.size > BLOCK_SIZE:  # the block may end in this chunk
+            self.draws = self.draws[table[self.draws, 0] != REJECTED][: BLOCK_SIZE - offset]
+        return table.take(self.draws, mode="wrap")
