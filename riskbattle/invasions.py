@@ -9,14 +9,13 @@ Every battle moves to a cell with a smaller attackers + stages, so the cells wit
 an anti-diagonal, depend only on earlier diagonals and NumPy fills them at once.
 """
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 lazy import pandas as pd
 
 from riskbattle.common.formatting import StrReprMixin, format_count, format_percent, render_table
@@ -32,8 +31,6 @@ ADVANCE = 0  # the defender's dice at a stage with no battle
 MOVES = [(0, 1), (1, 0), (0, 2), (1, 1), (2, 0)]  # (attackers lost, stages gained)
 
 type Defenders = int | Iterable[int]
-type FloatArray = NDArray[np.float64]
-type IndexArray = NDArray[np.intp]
 
 
 def invasion_odds(
@@ -45,16 +42,13 @@ def invasion_odds(
     0.5675929
     """
     grid = InvasionGrid(attackers, defenders, rules)
-    transitions = _compute_transitions(grid)
     # reached[attackers left, stages left] is the chance that the invasion passes through there.
     reached = np.zeros((grid.attackers + 1, grid.stages + 1))
     reached[-1, -1] = 1
-    for total in range(grid.attackers + grid.stages, 1, -1):
-        armies, stages = _index_diagonal(grid, total)
-        chances = transitions[:, grid.attacker_dice[armies], grid.defender_dice[stages]]
+    for armies, stages, chances in grid.iterate_diagonals(step=-1):
         for (lost, gained), flow in zip(MOVES, reached[armies, stages] * chances, strict=True):
             reached[armies - lost, stages - gained] += flow
-    return InvasionResult(grid, reached[:, 0], reached[0, :])
+    return InvasionResult(grid, reached[:, 0], reached[0, :], runs=None)
 
 
 def simulate_invasions(
@@ -73,30 +67,27 @@ def simulate_invasions(
     grid = InvasionGrid(attackers, defenders, rules)
     runs = validate_integer("runs", runs, 1, MAX_RUNS)
     generator = create_bit_generator(seed)
-    match_ups = grid.list_match_ups()
     armies, stages = np.full(runs, grid.attackers), np.full(runs, grid.stages)
-    by_attackers_left = np.zeros(grid.attackers + 1)
-    by_stages_left = np.zeros(grid.stages + 1)
+    # The invasions that ended, by attackers left and by stages left.
+    by_attackers = np.zeros(grid.attackers + 1)
+    by_stages = np.zeros(grid.stages + 1)
 
     while armies.size:  # one more battle, or advance, for every active invasion
-        attacker_dice, defender_dice = grid.attacker_dice[armies], grid.defender_dice[stages]
-        armies[defender_dice == ADVANCE] -= 1
-        stages[defender_dice == ADVANCE] -= 1
-        for battle in match_ups:
-            (indices,) = np.nonzero(
-                (attacker_dice == battle.attacker_dice) & (defender_dice == battle.defender_dice)
-            )
-            if indices.size:
-                outcomes = _roll_battles(generator, indices.size, battle)
-                gained = np.where(outcomes == TIE, 1, 0)
-                gained[outcomes == ATTACKER_WINS] = battle.pairs
-                stages[indices] -= gained
-                armies[indices] -= battle.pairs - gained
+        attacking, defending = grid.attacker_dice[armies], grid.defender_dice[stages]
+        armies -= defending == ADVANCE
+        stages -= defending == ADVANCE
+        for battle in grid.match_ups:
+            matches = (attacking == battle.attacker_dice) & (defending == battle.defender_dice)
+            indices = np.flatnonzero(matches)
+            outcomes = _roll_battles(generator, indices.size, battle)
+            gained = battle.pairs * (outcomes == ATTACKER_WINS) + (outcomes == TIE)
+            stages[indices] -= gained
+            armies[indices] -= battle.pairs - gained
         is_active = (armies > 0) & (stages > 0)
-        np.add.at(by_attackers_left, armies[~is_active], 1)
-        np.add.at(by_stages_left, stages[~is_active], 1)
+        np.add.at(by_attackers, armies[~is_active], 1)
+        np.add.at(by_stages, stages[~is_active], 1)
         armies, stages = armies[is_active], stages[is_active]
-    return InvasionResult(grid, by_attackers_left, by_stages_left, runs)
+    return InvasionResult(grid, by_attackers, by_stages, runs)
 
 
 def invasion_table(attackers: int, defenders: int, *, rules: Rules = Rules()) -> pd.DataFrame:
@@ -107,7 +98,7 @@ def invasion_table(attackers: int, defenders: int, *, rules: Rules = Rules()) ->
     """
     grid = InvasionGrid(attackers, validate_integer("defenders", defenders, 1, MAX_ARMIES), rules)
     return pd.DataFrame(
-        _compute_win_chances(grid)[1:, 1:],
+        grid.compute_win_chances()[1:, 1:],
         pd.RangeIndex(1, grid.attackers + 1, name="attackers who fight"),
         pd.RangeIndex(1, grid.stages + 1, name="defenders"),
     )
@@ -128,7 +119,7 @@ def armies_needed(defenders: Defenders, chance: float, *, rules: Rules = Rules()
     smallest = InvasionGrid(1, defenders, rules)
     initial_bound = min(2 * smallest.stages + 20, MAX_ARMIES)
     for attackers in initial_bound, MAX_ARMIES:
-        chances = _compute_win_chances(InvasionGrid(attackers, smallest.territories, rules))[:, -1]
+        chances = InvasionGrid(attackers, smallest.territories, rules).compute_win_chances()[:, -1]
         if (sufficient := np.flatnonzero(chances >= chance * (1 - RELATIVE_TOLERANCE))).size:
             needed = ArmiesNeeded(sufficient[0])
             needed.win_chance = float(chances[needed])
@@ -148,77 +139,87 @@ class InvasionGrid:
         self.attackers = validate_integer("attackers", attackers, 1, MAX_ARMIES)
         self.territories = _validate_territories(defenders)
         # Index 0 of each array is the end: no attackers left, or no stages left.
-        garrison_sizes = np.concatenate(
-            [np.arange(armies + 1) for armies in self.territories[::-1]]
-        )
-        self.stages = garrison_sizes.size - 1
+        garrisons = np.concatenate([np.arange(armies + 1) for armies in self.territories[::-1]])
+        self.stages = garrisons.size - 1
         self.attacker_dice = np.minimum(np.arange(self.attackers + 1), rules.attacker_dice)
-        self.defender_dice = np.minimum(garrison_sizes, rules.defender_dice)
-        self.defenders_left = np.cumsum(garrison_sizes > 0)
-
-    def list_match_ups(self) -> list[Rules]:
-        """Return the rules for each reachable pair of dice counts."""
-        return [
-            replace(self.rules, attacker_dice=attacker_dice, defender_dice=defender_dice)
-            for attacker_dice in range(1, self.rules.attacker_dice + 1)
-            for defender_dice in range(1, self.rules.defender_dice + 1)
+        self.defender_dice = np.minimum(garrisons, rules.defender_dice)
+        self.defenders_left = np.cumsum(garrisons > 0)
+        self.match_ups = [
+            replace(rules, attacker_dice=attacker_dice, defender_dice=defender_dice)
+            for attacker_dice in range(1, rules.attacker_dice + 1)
+            for defender_dice in range(1, rules.defender_dice + 1)
         ]
+
+    def compute_win_chances(self) -> np.ndarray:
+        """Return the win probability of each state, indexed by [attackers left, stages left]."""
+        wins = np.zeros((self.attackers + 1, self.stages + 1))
+        wins[1:, 0] = 1
+        for armies, stages, chances in self.iterate_diagonals(step=1):
+            wins_after = [wins[armies - lost, stages - gained] for lost, gained in MOVES]
+            wins[armies, stages] = (chances * wins_after).sum(axis=0)
+        return np.minimum(wins, 1, out=wins)
+
+    def iterate_diagonals(self, step: int) -> Iterator[tuple[np.ndarray, ...]]:
+        """Yield each diagonal's attackers, stages and chances of MOVES. `step` is 1 or -1."""
+        # Indexed by [move, attacker's dice, defender's dice]. A move off the grid has chance 0.
+        table = np.zeros((len(MOVES), self.rules.attacker_dice + 1, self.rules.defender_dice + 1))
+        table[MOVES.index((1, 1)), :, ADVANCE] = 1
+        for battle in self.match_ups:
+            moves = [*map(MOVES.index, [(0, battle.pairs), (battle.pairs, 0), (1, 1)])]
+            table[moves, battle.attacker_dice, battle.defender_dice] = exact_odds(battle).shares
+        for total in range(2, self.attackers + self.stages + 1)[::step]:
+            armies = np.arange(max(1, total - self.stages), min(self.attackers, total - 1) + 1)
+            stages = total - armies
+            yield armies, stages, table[:, self.attacker_dice[armies], self.defender_dice[stages]]
 
 
 class InvasionResult(StrReprMixin):
     """How an invasion ends: exactly, or over `runs` simulated invasions."""
 
     def __init__(
-        self,
-        grid: InvasionGrid,
-        by_attackers_left: FloatArray,
-        by_stages_left: FloatArray,
-        runs: int | None = None,
+        self, grid: InvasionGrid, by_attackers: np.ndarray, by_stages: np.ndarray, runs: int | None
     ) -> None:
-        self.attackers = grid.attackers
-        self.territories = grid.territories
-        self.rules = grid.rules
-        self.runs = runs
+        self.grid, self.runs = grid, runs
+        self.method = "simulated" if runs else "exact"
         # wins[i]: i + 1 attackers are left. losses[i]: i + 1 defenders are.
-        self.wins = by_attackers_left[1:] / (runs or 1)
-        self.losses = np.bincount(grid.defenders_left, by_stages_left)[1:] / (runs or 1)
-        self.win_chance = min(float(by_attackers_left[1:].sum() / (runs or 1)), 1.0)
+        self.wins = by_attackers[1:] / (runs or 1)
+        self.losses = np.bincount(grid.defenders_left, by_stages)[1:] / (runs or 1)
+        self.win_chance = min(float(by_attackers[1:].sum() / (runs or 1)), 1.0)
+        # Every ending, as attackers left minus defenders left, and its chance.
+        self.margins = np.r_[-self.losses.size : 0, 1 : self.wins.size + 1]
+        self.chances = np.concatenate([self.losses[::-1], self.wins])
+        self.armies_left = [self.margins.clip(0), (-self.margins).clip(0)]
 
     @cached_property
     def survivors(self) -> pd.Series[float]:
         """Each ending's chance by (attackers left, defenders left), the attacker's worst first."""
-        final_states = [(0, left) for left in range(self.losses.size, 0, -1)]
-        final_states += [(left, 0) for left in range(1, self.wins.size + 1)]
-        index = pd.MultiIndex.from_tuples(final_states, names=["attackers left", "defenders left"])
-        return pd.Series(np.concatenate([self.losses[::-1], self.wins]), index, name="chance")
+        names = ["attackers left", "defenders left"]
+        index = pd.MultiIndex.from_arrays(self.armies_left, names=names)
+        return pd.Series(self.chances, index, name="chance")
 
     def format_share(self, share: float) -> str:
+        """Format `share`. Only a simulated one can be 0% or 100%."""
         return format_percent(share, decimals=1) if self.runs else format_chance(share)
 
     def _format_rows(self) -> list[tuple[str, str]]:
-        def format_mean(chances: FloatArray) -> str:
-            return f"{chances @ np.arange(1, chances.size + 1):,.2f}"
-
-        win_label = (
-            f"won, of {format_count(self.runs, 'simulated invasion')}"
-            if self.runs
-            else "chance to win"
-        )
+        """Return the (label, value) rows that both displays show."""
+        attackers, defenders = (self.chances @ armies for armies in self.armies_left)
+        win_label = "chance to win"
+        if self.runs:
+            win_label = f"won, of {format_count(self.runs, 'simulated invasion')}"
         return [
-            ("attackers, not counting the one that stays home", f"{self.attackers:,}"),
-            ("defenders", ", then ".join(f"{armies:,}" for armies in self.territories)),
+            ("attackers, not counting the one that stays home", f"{self.grid.attackers:,}"),
+            ("defenders", ", then ".join(f"{armies:,}" for armies in self.grid.territories)),
             (win_label, self.format_share(self.win_chance)),
-            ("attackers left on average, counting 0 when they lose", format_mean(self.wins)),
-            ("defenders left on average, counting 0 when they lose", format_mean(self.losses)),
+            ("attackers left on average, counting 0 when they lose", f"{attackers:,.2f}"),
+            ("defenders left on average, counting 0 when they lose", f"{defenders:,.2f}"),
         ]
 
     def __str__(self) -> str:
         return "\n".join(f"{label}: {value}" for label, value in self._format_rows())
 
     def _repr_html_(self) -> str:
-        return render_table(
-            ["invasion", "simulated" if self.runs else "exact"], self._format_rows()
-        )
+        return render_table(["invasion", self.method], self._format_rows())
 
 
 class ArmiesNeeded(int):
@@ -239,6 +240,7 @@ def format_chance(chance: float) -> str:
 
 
 def _validate_territories(defenders: Defenders) -> tuple[int, ...]:
+    """Return each territory's armies, from one number or a list."""
     if not isinstance(defenders, Iterable) or isinstance(defenders, str | bytes | Set | Mapping):
         return (validate_integer("defenders", defenders, 1, MAX_ARMIES),)
     territories, total = [], 0
@@ -259,37 +261,3 @@ def _roll_battles(generator: np.random.SFC64, battle_count: int, rules: Rules) -
         batch = draw_outcomes(generator, battle_count - outcomes.size, rules)
         outcomes = np.concatenate([outcomes, batch[batch != REJECTED]])
     return outcomes[:battle_count]
-
-
-def _compute_win_chances(grid: InvasionGrid) -> FloatArray:
-    """Return the win probability of each state, indexed by [attackers left, stages left]."""
-    transitions = _compute_transitions(grid)
-    wins = np.zeros((grid.attackers + 1, grid.stages + 1))
-    wins[1:, 0] = 1
-    for total in range(2, grid.attackers + grid.stages + 1):
-        armies, stages = _index_diagonal(grid, total)
-        chances = transitions[:, grid.attacker_dice[armies], grid.defender_dice[stages]]
-        wins_after = [wins[armies - lost, stages - gained] for lost, gained in MOVES]
-        wins[armies, stages] = (chances * wins_after).sum(axis=0)
-    return np.minimum(wins, 1, out=wins)
-
-
-def _index_diagonal(grid: InvasionGrid, total: int) -> tuple[IndexArray, IndexArray]:
-    """Return the indices of the non-final states whose attackers + stages equal `total`."""
-    armies = np.arange(max(1, total - grid.stages), min(grid.attackers, total - 1) + 1)
-    return armies, total - armies
-
-
-def _compute_transitions(grid: InvasionGrid) -> FloatArray:
-    """Return transition probabilities, indexed by [move, attacker's dice, defender's dice].
-
-    A move that would leave the grid, such as losing two armies from one, has chance 0.
-    """
-    rules = grid.rules
-    table = np.zeros((len(MOVES), rules.attacker_dice + 1, rules.defender_dice + 1))
-    table[MOVES.index((1, 1)), :, ADVANCE] = 1
-    for battle in grid.list_match_ups():
-        moves = (0, battle.pairs), (battle.pairs, 0), (1, 1)
-        for move, chance in zip(moves, exact_odds(battle).frequencies, strict=True):
-            table[MOVES.index(move), battle.attacker_dice, battle.defender_dice] = chance
-    return table

@@ -36,7 +36,6 @@ REPORT_TEMPLATES = (
 )
 # Outcomes as stored in arrays. Zero is reserved for a draw that the simulator rejects.
 ATTACKER_WINS, DEFENDER_WINS, TIE = 1, 2, 3
-BINCOUNT_THRESHOLD = 2_000  # below this size, one bincount is faster than three count_nonzero
 
 type Counts = tuple[int, int, int]  # the attacker's wins, the defender's wins, and the ties
 type ByteArray = NDArray[np.uint8]
@@ -59,11 +58,8 @@ class Rules:
     def __post_init__(self) -> None:
         for name, (low, high) in RULE_RANGES.items():
             object.__setattr__(self, name, validate_integer(name, getattr(self, name), low, high))
-        if self.defender_wins_equal_dice not in (True, False):
-            raise TypeError(
-                "defender_wins_equal_dice must be True or False, "
-                f"not {self.defender_wins_equal_dice!r:.40}"
-            )
+        if (value := self.defender_wins_equal_dice) not in (True, False):
+            raise TypeError(f"defender_wins_equal_dice must be True or False, not {value!r:.40}")
 
     @property
     def pairs(self) -> int:
@@ -78,17 +74,14 @@ class Rules:
         )
 
     def __str__(self) -> str:
-        def describe_hand(dice: int, sides: int) -> str:
-            return f"{dice} {'die' if dice == 1 else 'dice'} of {sides} sides"
-
-        return (
-            f"{describe_hand(self.attacker_dice, self.attacker_sides)} against "
-            f"{describe_hand(self.defender_dice, self.defender_sides)}; "
-            f"the {'defender' if self.defender_wins_equal_dice else 'attacker'} wins equal dice"
-        )
+        hands = (self.attacker_dice, self.attacker_sides), (self.defender_dice, self.defender_sides)
+        dice = [f"{n} {'die' if n == 1 else 'dice'} of {sides} sides" for n, sides in hands]
+        winner = "defender" if self.defender_wins_equal_dice else "attacker"
+        return f"{' against '.join(dice)}; the {winner} wins equal dice"
 
 
 def validate_rules(rules: object) -> None:
+    """Raise TypeError unless `rules` is a Rules."""
     validate_type("rules", rules, Rules, "a Rules, such as Rules(attacker_dice=2)")
 
 
@@ -114,14 +107,17 @@ class Outcomes[Frequency: (int, Fraction)]:
 
     @property
     def attacker_losses(self) -> Frequency:
+        """The armies that the attacker loses."""
         return self.rules.pairs * self.defender_wins + self.ties
 
     @property
     def defender_losses(self) -> Frequency:
+        """The armies that the defender loses."""
         return self.rules.pairs * self.attacker_wins + self.ties
 
     @property
     def frequencies(self) -> tuple[Frequency, Frequency, Frequency]:
+        """The attacker's wins, the defender's wins, and the ties."""
         return self.attacker_wins, self.defender_wins, self.ties
 
     @property
@@ -155,6 +151,7 @@ class Tally(Outcomes[int]):
 
     @property
     def battles(self) -> int:
+        """The number of battles counted."""
         return sum(self.frequencies)
 
     def __str__(self) -> str:
@@ -175,6 +172,7 @@ class Odds(StrReprMixin, Outcomes[Fraction]):
     """Each outcome's probability. The two losses are expected values for one battle."""
 
     def _format_rows(self) -> list[tuple[str, str, str]]:
+        """Return each outcome's label, rolls and percentage."""
         rolls = self.rules.rolls
         return [
             (label, f"{int(chance * rolls):,} of {rolls:,}", format_percent(float(chance)))
@@ -202,6 +200,7 @@ def exact_odds(rules: Rules = Rules()) -> Odds:
 
 @cache
 def _compute_odds(rules: Rules) -> Odds:
+    """Count the outcomes of every roll, once for each set of rules."""
     counts = count_outcomes(enumerate_outcomes(rules))
     return Odds(*(Fraction(count, rules.rolls) for count in counts), rules=rules)
 
@@ -231,9 +230,6 @@ def compute_outcomes(attacker: ByteArray, defender: ByteArray, rules: Rules) -> 
 
 def count_outcomes(battles: ByteArray) -> Counts:
     """Count the attacker's wins, the defender's wins and the ties, ignoring zeros."""
-    if battles.size < BINCOUNT_THRESHOLD:
-        _, attacker_wins, defender_wins, ties = np.bincount(battles, minlength=4).tolist()
-        return attacker_wins, defender_wins, ties
     attacker_wins = int(np.count_nonzero(battles == ATTACKER_WINS))
     defender_wins = int(np.count_nonzero(battles == DEFENDER_WINS))
     ties = int(np.count_nonzero(battles)) - attacker_wins - defender_wins
@@ -243,10 +239,8 @@ def count_outcomes(battles: ByteArray) -> Counts:
 def describe_shares(tally: Tally) -> str:
     """Describe each share of `tally` beside its exact probability."""
     rows = zip(OUTCOME_LABELS.values(), tally.shares, exact_odds(tally.rules).shares, strict=True)
-    parts = [
-        f"{name} {format_percent(share)} (exact {format_percent(exact)})"
-        for name, share, exact in rows
-    ]
-    return (
-        f"After {format_count(tally.battles, 'battle')}: {', '.join(parts)}. {tally.remark}".strip()
+    shares = ", ".join(
+        f"{label} {format_percent(share)} (exact {format_percent(chance)})"
+        for label, share, chance in rows
     )
+    return f"After {format_count(tally.battles, 'battle')}: {shares}. {tally.remark}".strip()

@@ -183,7 +183,8 @@ def draw_values(generator: np.random.SFC64, battle_count: int, rules: Rules) -> 
     if len(table) == UINT16_TABLE_SIZE:
         return generator.random_raw(draws // 4).astype("<u8", copy=False).view("<u2")
     values = generator.random_raw(draws // 2).astype("<u8", copy=False).view("<u4")
-    return values & (len(table) - 1)  # the remainder, since the length is a power of two
+    values &= len(table) - 1  # the remainder, since the length is a power of two
+    return values
 
 
 @lru_cache(maxsize=8)

@@ -40,11 +40,9 @@ def draw_bars_background(ax: Axes, house_rules: bool = False) -> None:
     """Draw the axes and, as each outcome's last bar, the standard odds."""
     style.style_axes(ax, "share of battles")
     style.set_percent_ticks(ax.xaxis)
-    ax.set_yticks(
-        range(len(OUTCOME_LABELS)), list(OUTCOME_LABELS.values()), fontsize=style.FONT_SIZE
-    )
+    ax.set_yticks([0, 1, 2], OUTCOME_LABELS.values(), fontsize=style.FONT_SIZE)
     ax.tick_params(axis="y", length=0)
-    ax.set(xlim=(0, 1), ylim=(len(OUTCOME_LABELS) - 0.5, -0.5))
+    ax.set(xlim=(0, 1), ylim=(2.5, -0.5))
     _draw_series(ax, exact_odds().shares, STANDARD if house_rules else EXACT, house_rules)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 
 from riskbattle.charts import style
@@ -14,8 +14,8 @@ from riskbattle.odds import (
     ByteArray,
     Rules,
     compute_outcomes,
+    count_outcomes,
     enumerate_hands,
-    exact_odds,
     validate_rules,
 )
 
@@ -30,20 +30,19 @@ def plot_outcome_grid(rules: Rules = Rules(), *, ax: Axes | None = None) -> Axes
     attacker = _sort_hands(rules.attacker_dice, rules.attacker_sides)
     defender = _sort_hands(rules.defender_dice, rules.defender_sides)
     grid = compute_outcomes(attacker, defender, rules).T
-    odds = zip(OUTCOME_LABELS.values(), exact_odds(rules).frequencies, FILLS, strict=True)
-    labels = {
-        fill: f"{label}: {int(chance * rules.rolls):,} rolls, {format_percent(float(chance))}"
-        for label, chance, fill in odds
-        if chance
-    }
+    labels = [
+        f"{label}: {count:,} rolls, {format_percent(count / rules.rolls)}"
+        for label, count in zip(OUTCOME_LABELS.values(), count_outcomes(grid.ravel()))
+        if count  # only ties, which are last, can be impossible
+    ]
     with style.use_axes(ax, 4.8) as ax:
         style.style_axes(
             ax,
             f"the attacker's {len(attacker):,} rolls, by highest die",
             f"the defender's {len(defender):,} rolls,\nby highest die",
         )
-        options = {"vmin": ATTACKER_WINS, "vmax": TIE, "aspect": "auto", "interpolation": "nearest"}
-        ax.imshow(grid, ListedColormap(FILLS), origin="lower", **options)  # type: ignore[arg-type]
+        colours, scale = ListedColormap(FILLS), Normalize(ATTACKER_WINS, TIE)
+        ax.imshow(grid, colours, scale, origin="lower", aspect="auto", interpolation="nearest")
         for axis, hands, draw_line in (
             (ax.xaxis, attacker, ax.axvline),
             (ax.yaxis, defender, ax.axhline),
@@ -55,14 +54,10 @@ def plot_outcome_grid(rules: Rules = Rules(), *, ax: Axes | None = None) -> Axes
                 draw_line(start - 0.5, color=style.TEXT_COLOUR, linewidth=0.6)
         ax.tick_params(length=0)
         ax.spines[:].set_visible(True)
-        handles = [
-            Patch(fc=fill, ec=style.TEXT_COLOUR, label=text) for fill, text in labels.items()
-        ]
-        style.add_legend(ax, "lower left", (0, 1), handles=handles, ncols=2)
-    alt_text = (
-        f"All {rules.rolls:,} rolls, one cell each. {'; '.join(labels.values()).capitalize()}."
-    )
-    return style.set_alt_text(ax, alt_text)
+        handles = [Patch(fc=fill, ec=style.TEXT_COLOUR) for fill in FILLS[: len(labels)]]
+        style.add_legend(ax, (0, 1), loc="lower left", handles=handles, labels=labels, ncols=2)
+    summary = "; ".join(labels).capitalize()
+    return style.set_alt_text(ax, f"All {rules.rolls:,} rolls, one cell each. {summary}.")
 
 
 def _sort_hands(dice: int, sides: int) -> ByteArray:

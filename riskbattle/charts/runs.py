@@ -32,7 +32,7 @@ class AxisLimits(NamedTuple):
 
 def running_shares(run: DataFrame, ax: Axes | None = None, *, rules: Rules | None = None) -> Axes:
     """Plot the three shares of a `convergence` run, against the odds of its rules or of `rules`."""
-    runs = RunSet.from_tables([run], "run must be a result of convergence()")
+    runs = RunSet.from_tables([run])
     runs = runs._replace(rules=rules or runs.rules)
     outcomes = tuple(key for key in OUTCOME_LABELS if get_chance(runs.rules, key) or run[key].any())
     with style.use_axes(ax, 4.4) as ax:
@@ -43,7 +43,7 @@ def running_shares(run: DataFrame, ax: Axes | None = None, *, rules: Rules | Non
             if abs(end - chance) > max_gap:
                 arrow = ARROW | {"color": style.COLOURS[outcome]}
                 ax.annotate("", (runs.length, end), (runs.length, chance), arrowprops=arrow)
-        style.add_legend(ax, "upper left", (0, -0.2))
+        style.add_legend(ax, (0, -0.2), loc="upper left", ncols=3, markerscale=0)
     return ax
 
 
@@ -51,8 +51,7 @@ def many_runs(
     runs: Sequence[DataFrame], ax: Axes | None = None, *, outcome: str = "attacker_wins"
 ) -> Axes:
     """Plot one outcome's running share in each of several `convergence` runs."""
-    run_set = RunSet.from_tables(runs)
-    run_set.validate_outcome(outcome)
+    run_set = RunSet.from_tables(runs, outcome)
     with style.use_axes(ax, 4) as ax:
         return _plot_runs(ax, run_set, (outcome,))
 

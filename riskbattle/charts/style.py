@@ -10,7 +10,6 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
 lazy from matplotlib import pyplot
 
 from riskbattle.common.formatting import render_html
@@ -86,7 +85,7 @@ def style_axes(ax: Axes, xlabel: str, ylabel: str = "") -> None:
 
 
 def set_percent_ticks(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def set_battles_axis(ax: Axes, first: int, last: int) -> None:
@@ -94,7 +93,7 @@ def set_battles_axis(ax: Axes, first: int, last: int) -> None:
     # From a million up the labels are wide, so on a long axis only every other tick has one.
     is_crowded = last / first >= 10**5 and last > 10**6
 
-    def format_tick(count: float, _: int) -> str:
+    def format_tick(count: float, _: float) -> str:
         if is_crowded and round(math.log10(count)) % 2:
             return ""
         for size, word in (10**9, "billion"), (10**6, "million"):
@@ -104,14 +103,13 @@ def set_battles_axis(ax: Axes, first: int, last: int) -> None:
 
     ax.set_xscale("log")
     ax.set_xticks([10.0**power for power in range(11)])
-    ax.xaxis.set_major_formatter(FuncFormatter(format_tick))
-    ax.xaxis.set_minor_locator(NullLocator())
+    ax.xaxis.set_major_formatter(format_tick)
+    ax.minorticks_off()
     ax.set_xlim(10 ** math.floor(math.log10(first)), max(last, 10))
 
 
-def add_legend(ax: Axes, corner: str, anchor: tuple[float, float], **options: Any) -> None:
-    options = {"ncols": 3, "frameon": False, "fontsize": FONT_SIZE - 1, "markerscale": 0} | options
-    ax.legend(**options | {"loc": corner, "bbox_to_anchor": anchor})
+def add_legend(ax: Axes, anchor: tuple[float, float], **options: Any) -> None:
+    ax.legend(bbox_to_anchor=anchor, frameon=False, fontsize=FONT_SIZE - 1, **options)
 
 
 def draw_text(ax: Axes, x: float, y: float, text: str, **style: Any) -> None:

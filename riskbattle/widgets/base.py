@@ -89,7 +89,7 @@ class Widget(w.VBox):  # type: ignore[misc]
         try:
             self._draw_frame(time.monotonic() + WORK_SECONDS)
         except Exception as error:  # a callback's traceback would be displayed nowhere
-            self._show_error(f"Something went wrong: {error!r}")
+            self._publish(f"Something went wrong: {error!r}")
         self.draw_controls()
 
     def schedule(self, delay: float, callback: Callable[[], None]) -> bool:
@@ -110,16 +110,16 @@ class Widget(w.VBox):  # type: ignore[misc]
                     self.frame.message = progress
                     self.add_class("rb-busy")  # dims the outdated picture
                     return
-            self.remove_class("rb-busy")
             with self.frame.hold_sync():
-                self.frame.message = self.draw()
-                self.frame.png = encode_png(self.renderers) if self.renderers else b""
+                self._publish(self.draw(), encode_png(self.renderers) if self.renderers else b"")
         except BattleError as error:
-            self._show_error(str(error))
+            self._publish(str(error))
 
-    def _show_error(self, message: str) -> None:
+    def _publish(self, message: str, png: bytes = b"") -> None:
         self.remove_class("rb-busy")
-        self.frame.png, self.frame.detail_html, self.frame.message = b"", "", message
+        self.frame.message, self.frame.png = message, png
+        if not png:
+            self.frame.detail_html = ""
 
     @traitlets.observe("_view_count")
     def _suspend_if_hidden(self, change: traitlets.Bunch) -> None:

@@ -54,7 +54,7 @@ class Run:
         if offset == 0:
             self.generator = create_bit_generator(self.seed, block_index)
         self.draws = draw_values(self.generator, CHUNK_BATTLES, Rules())
-        table, _ = build_outcome_table(Rules())
+        table = build_outcome_table(Rules())[0]
         if offset + self.draws.size > BLOCK_SIZE:  # the block may end in this chunk
             self.draws = self.draws[table[self.draws, 0] != REJECTED][: BLOCK_SIZE - offset]
         return table.take(self.draws, mode="wrap")
