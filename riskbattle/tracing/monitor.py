@@ -25,7 +25,7 @@ from riskbattle.tracing.streams import open_input, open_output
 
 EVENTS = sys.monitoring.events
 TOOL_IDS = 4, 3, 5, 2  # 0 is reserved for debuggers and 1 for coverage
-OBSERVABLE_EVENTS = "PY_RETURN", "PY_YIELD", "PY_RESUME", "PY_UNWIND", "RAISE", "LINE"
+OBSERVABLE_EVENTS = "PY_RETURN", "PY_YIELD", "PY_RESUME", "RAISE", "LINE", "CALL"
 MAX_WRITE_BYTES = 1_000_000
 
 type Handlers = dict[int, Callable[[FrameType, Any], None]]
@@ -76,7 +76,7 @@ class Monitor:
         self._observer, self._dice, self._keep_globals = observer, dice, keep_globals
         self._random_state = None if seed is None else RandomState(seed)
         self._aborted: CallResult | None = None
-        self._is_running = self._is_interrupted = False
+        self._is_running = self._is_interrupted = self._has_output = False
 
     def __enter__(self) -> Self:
         if is_monitoring():
@@ -100,9 +100,9 @@ class Monitor:
     def call(
         self, function: Function, arguments: Sequence[object] = (), limit: int = STEP_LIMIT
     ) -> CallResult:
-        result, output_length = CallResult(), len(self.output)
+        result = CallResult()
         self.steps.reset(limit)
-        self._aborted = None
+        self._aborted, self._has_output = None, False
         try:
             self._is_running = True
             if not self._is_interrupted:
@@ -116,7 +116,7 @@ class Monitor:
         if self._is_interrupted:
             raise KeyboardInterrupt
         result = self._aborted or result
-        result.has_output = len(self.output) > output_length
+        result.has_output = self._has_output
         return result
 
     def abort(self, reason: BaseException) -> NoReturn:
@@ -167,7 +167,7 @@ class Monitor:
         patches.set_item(vars(_thread_state), "monitor", self)
         patches.replace(sys, "stdin", open_input(self._read_line))
         patches.replace(sys, "stdout", open_output(sys.stdout, self._write_output))
-        patches.replace(sys, "stderr", open_output(sys.stderr, self._charge_output))
+        patches.replace(sys, "stderr", open_output(sys.stderr, self._count_output_steps))
         patches.replace_side_effects(self._read_input)
         if self._random_state:
             self._random_state.install(patches)
@@ -183,16 +183,18 @@ class Monitor:
     def _read_line(self) -> str:
         if not self._aborted:
             for line in self.input_lines:
+                self._has_output = False  # a prompt is not a result
                 return str(line)
         self.abort(InputExhausted())
 
     def _write_output(self, data: bytes) -> bool:
-        is_captured = self._charge_output(data)
+        is_captured = self._count_output_steps(data)
         if is_captured and not self._aborted:
             self.output += data[:MAX_WRITE_BYTES]
+            self._has_output = True
         return is_captured
 
-    def _charge_output(self, data: bytes) -> bool:
+    def _count_output_steps(self, data: bytes) -> bool:
         """Return False for another thread, or for a stream that a library kept after the exit."""
         if getattr(_thread_state, "monitor", None) is not self:
             return False
@@ -203,7 +205,7 @@ class Monitor:
         monitoring = sys.monitoring
         self._thread = get_ident()
         self._subscriptions: dict[int, _Subscription] = {}
-        self._tool = tool = next(tool for tool in TOOL_IDS if monitoring.get_tool(tool) is None)
+        self._tool_id = tool = next(tool for tool in TOOL_IDS if monitoring.get_tool(tool) is None)
         monitoring.use_tool_id(tool, "riskbattle")
         self.patches.callback(monitoring.free_tool_id, tool)  # this clears its local events too
         monitoring.register_callback(tool, EVENTS.PY_START, self._handle_start)
@@ -213,7 +215,7 @@ class Monitor:
         monitoring.set_events(tool, EVENTS.PY_START)
         monitoring.restart_events()  # code that an earlier monitor disabled may be observed now
 
-    def _subscribe(self, frame: FrameType) -> _Subscription:
+    def _create_subscription(self, frame: FrameType) -> _Subscription:
         code = frame.f_code
         is_student = self.allowlist.contains(code, frame.f_globals)
         if is_student:
@@ -222,7 +224,7 @@ class Monitor:
                 self._preserve_globals(frame)
         handlers = self._observer.subscribe(frame, is_student) if self._observer else {}
         if events := sum(handlers) | (EVENTS.JUMP if is_student else 0):
-            sys.monitoring.set_local_events(self._tool, code, events)
+            sys.monitoring.set_local_events(self._tool_id, code, events)
         # Code that calls no student function cannot run for ever without a loop of its own.
         is_call_counted = is_student and self.allowlist.can_recurse(frame)
         subscription = _Subscription(code, is_student, is_call_counted, handlers)
@@ -242,7 +244,9 @@ class Monitor:
     def _handle_start(self, code: CodeType, offset: int) -> object:
         if get_ident() != self._thread:  # events are process-wide
             return None
-        subscription = self._subscriptions.get(id(code)) or self._subscribe(sys._getframe(1))
+        subscription = self._subscriptions.get(id(code)) or self._create_subscription(
+            sys._getframe(1)
+        )
         if subscription.is_call_counted:
             steps = self.steps
             steps.count += 1
@@ -266,7 +270,9 @@ class Monitor:
                 self._enforce_limits(sys._getframe(1))
         return None
 
-    def _dispatch_event(self, event: int, code: CodeType, offset: int, value: Any = None) -> None:
+    def _dispatch_event(
+        self, event: int, code: CodeType, offset: int, value: Any = None, *_: object
+    ) -> None:
         if get_ident() == self._thread and not self._aborted:
             self._subscriptions[id(code)].handlers[event](sys._getframe(1), value)
 

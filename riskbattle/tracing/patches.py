@@ -101,20 +101,20 @@ class Patches(ExitStack):
     def supply_dice(self, faces: Iterable[int]) -> None:
         """Make each draw from `random` that can be a die give the next of `faces`, if any is left.
 
-        `random.random()` gives the middle of that face's sixth of [0, 1).
+        `random.random()` gives a value in that face's sixth of [0, 1). A face of 0 is not supplied.
         """
-        self.faces = iter(faces)
-        self.callback(setattr, self, "faces", iter(()))
+        self._faces = iter(faces)
+        self.callback(setattr, self, "_faces", iter(()))
         generator: Any = inspect.getattr_static(random, "randint").__self__
         draw_below, draw_float = generator._randbelow, generator.random
 
         def supply_below(bound: int) -> int:
-            face = next(self.faces, 0) if bound == 6 else 0
+            face = next(self._faces, 0) if bound == 6 else 0
             return face - 1 if face else int(draw_below(bound))
 
         def supply_float() -> float:
-            face = next(self.faces, 0)
-            return (face - 0.5) / 6 if face else float(draw_float())
+            face = next(self._faces, 0)
+            return float((face - 0.999 + 0.998 * draw_float()) / 6 if face else draw_float())
 
         self.set_item(vars(generator), "_randbelow", supply_below)
         self.set_item(vars(generator), "random", supply_float)

@@ -18,7 +18,7 @@ class ExecutionAborted(BaseException):
 
 
 class StepLimitExceeded(ExecutionAborted):
-    """The argument is the limit."""
+    """Raised when a call exceeds its step limit, which is the argument."""
 
 
 class InputExhausted(ExecutionAborted):
@@ -42,7 +42,7 @@ class CallResult:
     value: Any = None
     exception: BaseException | None = None
     location: Location | None = None  # the student's line that raised, or the endless loop
-    has_output: bool = False
+    has_output: bool = False  # since its last input
 
 
 def format_call(name: str, arguments: Sequence[object]) -> str:
@@ -59,8 +59,6 @@ def format_exception(exception: BaseException) -> str:
 def describe_result(result: CallResult) -> str:
     """Return the predicate of a sentence whose subject is the call, then the line at fault."""
     match result.exception:
-        case None if result.value is None:
-            return "ended without returning a value."
         case None:
             return f"returned {format_value(result.value)}."
         case StepLimitExceeded(args=[limit]):

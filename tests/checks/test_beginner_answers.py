@@ -61,7 +61,7 @@ ANSWERS = {
         "def new_die_val():\n    return random.choices(range(1, 7))",
         "of type list",
     ),
-    "die without call": ("def new_die_val():\n    return random.randint", "Wrong type"),
+    "die without call": ("def new_die_val():\n    return random.randint", "only when ()"),
     "biggest by sort": (
         "def biggest_die(a, b, c=None):\n    dice = [a, b]\n    if c != None:\n"
         "        dice.append(c)\n    dice.sort()\n    return dice[-1]",
@@ -133,8 +133,7 @@ ANSWERS = {
     ),
     "wins as a share": (
         SOLUTIONS["count_wins"].replace("return wins", "return wins / sides**5"),
-        "returned 0.125, of type float. It should return the int 4.\n"
-        "It fails on 5 of the 5 inputs.$",
+        "returned 0.125, of type float. It should return the int 4.\nIt fails on all 5 inputs.$",
     ),
     "wins in a global": (
         "wins = 0\n" + SOLUTIONS["count_wins"].replace("    wins = 0", "    global wins"),
@@ -177,8 +176,7 @@ ANSWERS = {
     ),
     "main pauses first": (
         MAIN.replace("main():\n", "main():\n    input('Press Enter')\n"),
-        "^Wrong output: main\nIt also waits for an answer at a prompt that the assignment "
-        "lacks:\n    Press Enter$",
+        "report: passed\n\nIt also waits at a prompt that the assignment lacks:\n    Press Enter$",
     ),
     "main pauses before the battles": (
         MAIN.replace(TOTALS, "        input('Ready to roll? ')\n" + TOTALS),
@@ -188,7 +186,7 @@ ANSWERS = {
         MAIN.replace(TOTALS, "").replace(
             "    while", TOTALS.replace("        ", "    ") + "    while"
         ),
-        "With 1 typed after 1, it printed",
+        "With 2 typed after 1, it printed",
     ),
     "main without brackets": (MAIN.replace("one_battle()", "one_battle"), "only when ()"),
     "main inner while never ends": (

@@ -81,9 +81,9 @@ def test_invalid_declaration_raises():
             "        random.seed(1)\n        if one",
             "different roll",
         ),
-        ("add_up_counts", "!= -1", "!= 0", "type again"),
+        ("add_up_counts", "!= -1", "!= 0", "then -1 typed, waited for somebody"),
         ("count_wins", "sides + 1", "7", "whatever sides is"),
-        ("main", "they tie", "They tie", "Only the capital letters"),
+        ("main", "they tie", "They tie", "no capital letters"),
         ("count_wins", " == 1:", ":", "takes -1 as true"),
         ("estimate_ties", "ties / battles", "round(ties / battles, 2)", "two places"),
         ("count_wins", "sides + 1", "sides", "one side fewer"),
@@ -99,4 +99,30 @@ def test_loop_exercise_names_the_mistake(name, old, new, phrase):
 
 def test_wrong_arguments_to_battle_score_are_shown_beside_the_expected_call():
     code = LESSON_HELPERS.replace("biggest_die(d1, d2)", "d1") + "\n" + SOLUTIONS["main"]
-    assert "the call should be battle_score(4, 4, 4, 2)" in str(check(define_function(code)))
+    assert "In one_battle, that call should be battle_score(4, 4, 4, 2)" in str(
+        check(define_function(code))
+    )
+
+
+def test_output_is_compared_only_where_the_answer_prints():
+    exercise = Exercise(
+        [(1,), (2,)], lambda n: print(n, "armies"), {lambda n: print(n): "Name the unit."}
+    )
+    assert check(lambda n: print(f"{n} armies "), exercise).passed
+    assert not check(lambda n: None, exercise).passed
+    text = str(check(lambda n: print(str(n)), exercise))
+    assert "printed:\n    1\nIt should be:\n    1 armies" in text and "Name the unit." in text
+    assert check(lambda n: print("debug") or n / 2, HALVES).passed
+
+
+def test_late_difference_in_output_is_quoted():
+    exercise = Exercise([(99,)], lambda n: print(*range(n), sep="\n"))
+    assert (
+        "    97\n    98\n" in str(check(lambda n: print(*range(n - 1), sep="\n"), exercise)) + "\n"
+    )
+
+
+def test_listed_mistake_of_another_type_gets_its_hint():
+    exercise = Exercise([(3,), (14,)], lambda n: n // 3, {lambda n: n / 3: "Use // here."})
+    feedback = check(lambda n: n / 3, exercise)
+    assert feedback.verdict == "Wrong type" and "Use // here." in str(feedback)

@@ -1,15 +1,9 @@
 """What a failed check displays: differences, the grid of inputs, and the trace."""
 
-import re
-
 import pytest
 
 from riskbattle import Exercise, check, expose
 from tests.student_code import LESSON_HELPERS, MAIN, SOLUTIONS, UTILITY_NAMES, define_function
-
-
-def read_panels(feedback):
-    return re.findall(r"<pre style[^>]*>(.*?)</pre>", feedback._repr_html_(), re.S)
 
 
 @pytest.mark.parametrize(
@@ -26,26 +20,9 @@ def test_late_difference_is_visible(expected, actual, phrase):
     assert phrase in str(check(lambda: actual, Exercise([()], lambda: expected)))
 
 
-def test_grid_shows_equal_dice_as_a_diagonal():
-    code = "def biggest_die(*d):\n    return 0 if len(d) == 2 and d[0] == d[1] else max(d)"
-    two_dice, *three_dice = read_panels(check(define_function(code)))
-    rows = [line.split()[1:] for line in two_dice.splitlines()[2:]]
-    assert rows == [["X" if row == column else "·" for column in range(6)] for row in range(6)]
-    assert len(three_dice) == 6 and "X" not in "".join(three_dice)
-
-
-def test_battle_score_grid_marks_each_failing_input():
-    feedback = check(
-        define_function("def battle_score(a, b, c, d):\n    return (a >= c) + (b > d) - 1")
-    )
-    [panel] = read_panels(feedback)
-    assert panel.count("X") == 91 and panel.count("·") == 441 - 91
-    assert "91 of the 441" in str(feedback)
-
-
 def test_inputs_that_were_not_tried_get_no_grid_and_no_count():
     feedback = check(define_function("def biggest_die(*dice):\n    while True: pass"))
-    assert not read_panels(feedback) and "fails on" not in str(feedback)
+    assert not feedback.input_grid and "fails on" not in str(feedback)
 
 
 def test_trace_of_main_steps_over_the_students_checked_helpers():
@@ -90,3 +67,30 @@ def test_constant_condition_of_a_loop_that_ends_is_no_hint():
 """
     text = str(check(define_function(code)))
     assert "while turns > 0" in text and "Hint" not in text
+
+
+@pytest.mark.parametrize(
+    ("code", "phrase"),
+    [
+        (
+            "def biggest_die(a, b, c=None):\n    print(a)\n    return c",
+            "On line 3, return c has the value None",
+        ),
+        ("def second_die(*dice):\n    return list(dice).sort()", "return list(dice).sort() has"),
+        ("def biggest_die(a, b, c=None):\n    return a >= b and a >= c", "if c is not None"),
+        (SOLUTIONS["add_up_counts"].replace("return total", "print(total)"), "print shows"),
+        (SOLUTIONS["add_up_counts"].replace("return total", "total"), "reach a return"),
+        (
+            SOLUTIONS["estimate_ties"].replace("    return", "        return"),
+            "return ties / battles,",
+        ),
+    ],
+    ids=range(6),
+)
+def test_hint_says_where_a_value_came_from(code, phrase):
+    assert phrase in str(check(define_function(code)))
+
+
+def test_dice_function_gets_a_grid_of_its_failing_inputs():
+    feedback = check(define_function("def higher_die(a, b):\n    return a"))
+    assert feedback.input_grid and feedback.input_grid in feedback._repr_html_()

@@ -77,12 +77,12 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         (edit_main("range(n)", "range(20)"), "it fought 20"),
         (edit_main(ZEROS, ZEROS + "        n = 20\n"), "it fought 20"),
         (edit_main(" + tied", "", "100 * k / n", "100 * k // n"), "divide with //"),
-        (edit_main("to exit ", "to exit: ", " + tied", ""), "lose in a tie"),
+        (edit_main("to exit ", "to exit: ", " + tied", ""), "failed: it reports wrong losses"),
         (
             edit_main("2 * won", "2.0 * won"),
             "loses 2.0 armies\nIt should be:\n    defender loses 2 armies",
         ),
-        (edit_main("second_die(*a)", "second_die(*a[:2])"), "but battle_score(5, 1, 4, 2) gave 0"),
+        (edit_main("second_die(*a)", "second_die(*a[:2])"), "But battle_score(5, 1, 4, 2) gave 0"),
         (
             edit_main(
                 "won += score == 1",
@@ -90,10 +90,10 @@ def test_a_seed_at_the_top_passes_with_a_remark():
                 "lost += score == -1",
                 "lost += score == 1",
             ),
-            "Its own battles",
+            "a win for the attacker",
         ),
         (MAIN + "    print('they tie 0.0 percent of the battles')", "report after -1"),
-        (edit_main(LOSSES, "", ASK_AGAIN, LOSSES + ASK_AGAIN), "The order is"),
+        (edit_main(LOSSES, "", ASK_AGAIN, LOSSES + ASK_AGAIN), "each line once, in order"),
         (
             edit_main(
                 "    n = int(input(prompt))\n    while n != -1:",
@@ -105,14 +105,14 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         ),
         (
             wrap_in_bare_except(edit_main(ASK_AGAIN, ASK_AGAIN + "        if n == -1: exit()\n")),
-            "an except caught that",
+            "asked again after -1",
         ),
         (
             wrap_in_bare_except(edit_main("range(n)", "range(nn)")),
-            "An except hid the fact that it raised NameError",
+            "rolled no dice",
         ),
         (BY_SIMULATOR.replace("{100 * k / n}", "{100 * k / n:.0f}"), "look rounded"),
-        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "Its own battles were"),
+        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "Of its battles"),
         (edit_main(ZEROS, ""), "first value inside the function"),
         (
             edit_main("        print(", "            print(", "  for who", "      for who"),
@@ -125,7 +125,7 @@ def test_a_seed_at_the_top_passes_with_a_remark():
             "inside the counted loop",
         ),
         (edit_main(ZEROS, ZEROS + "        random.seed(1)\n"), "random.seed(1) on line 7"),
-        (edit_main("new_die_val()", "random.randrange(1, 6)"), "five faces"),
+        (edit_main("new_die_val()", "random.randrange(1, 6)"), "Wrong odds"),
         ("def new_die_val():\n    return random.randrange(1, 6)\n" + MAIN, "uses new_die_val"),
         ("def second_die(*dice):\n    return min(dice)\n" + MAIN, "uses second_die"),
         (edit_main(LOOP, LOOP + "            random.seed(1)\n"), "only 1 different roll"),
@@ -157,4 +157,4 @@ def test_feedback_names_the_mistake(code, phrase):
 def test_wrong_divisor_gets_no_hint():
     for code in MAIN, BY_SIMULATOR:
         feedback = check(define_function(code.replace("k / n", "k / -1")))
-        assert feedback.verdict == "Wrong value" and "Hint" not in str(feedback)
+        assert feedback.verdict == "Wrong output" and "Hint" not in str(feedback)

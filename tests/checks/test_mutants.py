@@ -16,7 +16,6 @@ from itertools import product
 import pytest
 
 from riskbattle import check, invasion_odds
-from riskbattle.classroom.checks.messages import get_verdict
 from tests.checks.trace_assertions import assert_trace_matches_message
 from tests.student_code import SOLUTIONS, define_function
 
@@ -155,7 +154,7 @@ def list_wrong_cases(name, code):
 def is_hint_true(name, code, failure):
     """Each hint's claim, stated again from its words. A hint with no claim here fails the test."""
     hint = failure.hint
-    if not hint or get_verdict(failure) in ("Raised an error", "Returned nothing", "Wrong type"):
+    if not hint or failure.verdict in ("Raised an error", "Returned None", "Wrong type"):
         return True  # those restate the error or the result that is shown
     for words, claim in STRUCTURAL_CLAIMS.items():
         if words in hint:
@@ -210,7 +209,7 @@ IN_ORDER = r"(\?\n(def.*\n)?(att.*\n)?(the a.*\n)?(the d.*\n)?(they.*\n)?)*"
 WON, LOST, TIED = map(SCORES[:13].count, (1, -1, 0))
 STRUCTURAL_CLAIMS = {
     "is inside the loop": lambda code, failure: re.search(r"\n {8,}return", code),
-    "has the same values": lambda code, failure: get_verdict(failure) == "Did not finish",
+    "has the same values": lambda code, failure: failure.verdict == "Did not finish",
 }
 CLAIMS = {
     "upper limit": lambda code: (

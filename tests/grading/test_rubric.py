@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 import textwrap
 
@@ -9,6 +10,7 @@ from riskbattle.classroom.grading.execution import grade_submission
 from riskbattle.classroom.grading.grade_report import ELEMENTS
 from riskbattle.classroom.grading.submission import list_path
 from riskbattle.classroom.notebook_tools.starters import read_starters
+from tests import student_code
 from tests.student_code import SOLUTIONS
 from tests.submissions import (
     CORRECT_FILES,
@@ -28,6 +30,10 @@ FULL = dict.fromkeys(ELEMENTS, 5)
 ZERO = dict.fromkeys(ELEMENTS, 0)
 NO_MAIN = {"loops": 0, "uses_utilities": 0, "output": 0}
 FUNCTION_MARKS = {element: 5 for element in ELEMENTS if element not in NO_MAIN}
+CRASHING_UTILITY = {"signatures": 4, "values": 3, "output": 0}
+ROLLED_ONCE = re.sub(
+    r"(        for i .*\n)    (.*\n)    (.*\n)", r"\2\3\1", student_code.MAIN, count=1
+)
 
 
 def replace_second_die(body, header="a, b, c=None"):
@@ -103,13 +109,16 @@ def test_correct_program_gets_full_marks_in_any_style(grade_files, style):
 
 SINGLE_FAULTS = {
     "wrong value": (replace_second_die("return min(a, b, c or a)"), {"values": 3}),
-    "raises": (replace_second_die("return oops"), {"values": 3}),
-    "endless": (replace_second_die("while True: pass"), {"values": 3}),
-    "prints": (replace_second_die("print(a)"), {"values": 3}),
-    "out of memory": (replace_second_die("return len(bytearray(10**15))"), {"values": 3}),
+    "raises": (replace_second_die("return oops"), CRASHING_UTILITY),
+    "endless": (replace_second_die("while True: pass"), CRASHING_UTILITY),
+    "prints": (replace_second_die("print(a)"), CRASHING_UTILITY),
+    "out of memory": (replace_second_die("return len(bytearray(10**15))"), CRASHING_UTILITY),
     "no six": (edit_files("randint(1, 6)", "randrange(1, 6)"), {"values": 3}),
     "float": (replace_second_die("return sorted([a, b, c or 0])[1] / 1"), {"signatures": 4}),
-    "overload": (replace_second_die("return sorted([a, b, c])[1]", "a, b, c"), {"signatures": 4}),
+    "overload": (
+        replace_second_die("return sorted([a, b, c])[1]", "a, b, c"),
+        {"signatures": 4, "output": 0},
+    ),
     "takes a list": (
         edit_files(
             "(d1, d2))\n",
@@ -135,10 +144,10 @@ SINGLE_FAULTS = {
             "for _ in range(battles):\n            score = one_battle()",
             "score = one_battle()\n        for _ in range(battles):",
         ),
-        {"loops": 3},
+        {"loops": 3, "output": 3},
     ),
     "if": (edit_files("while battles", "if battles"), {"loops": 3}),
-    "never asks again": (edit_files(ASK_AGAIN, ""), {"loops": 3}),
+    "never asks again": (edit_files(ASK_AGAIN, ""), {"loops": 3, "output": 4}),
     "recursion": (
         edit_files("while battles", "if battles", ASK_AGAIN, "\n        main()"),
         {"loops": 3},
@@ -147,20 +156,50 @@ SINGLE_FAULTS = {
     "pauses first": (prepend_to_main("input('Press Enter')"), {"output": 4}),
     "blank": (
         replace_second_die("..."),
-        {"names": 4, "placement": 4, "signatures": 4, "values": 3},
+        {"names": 4, "placement": 4, "signatures": 4, "values": 3, "output": 0},
     ),
     "seeds each battle": (
         edit_files("def one_battle():", "def one_battle():\n    import random; random.seed(1)"),
-        {"uses_utilities": 4},
+        {"uses_utilities": 4, "output": 3},
     ),
     "wrong sentinel": (edit_files("!= -1", "!= 0"), {"loops": 3}),
     "max": (edit_files("biggest_die(d1, d2)", "max(d1, d2)"), {"uses_utilities": 4}),
-    "mixed dice": (edit_files("second_die(d1, d2)", "second_die(a1, d2)"), {"uses_utilities": 4}),
+    "mixed dice": (
+        edit_files("second_die(d1, d2)", "second_die(a1, d2)"),
+        {"uses_utilities": 4, "output": 3},
+    ),
+    "no import": (edit_files("import random", ""), CRASHING_UTILITY),
+    "four that print": (
+        CORRECT_FILES | {"battle_utils.py": re.sub(r"return (.*)", r"print(\1)", UTILS)},
+        {"signatures": 1, "values": 0, "output": 0},
+    ),
+    "dice before the loop": (
+        {"battle_utils.py": UTILS, "battle_processor.py": f"{IMPORT}{ROLLED_ONCE}{GUARD}"},
+        {"loops": 3, "uses_utilities": 4, "output": 3},
+    ),
+    "cache called once": (
+        edit_files(
+            "def biggest_die",
+            "@__import__('functools').cache\ndef biggest_die",
+            "biggest_die(a1, a2, a3)",
+            "max(a1, a2, a3)",
+            "biggest_die(d1, d2)",
+            "max(d1, d2)",
+            "        ties = 0",
+            "        ties = biggest_die(0, 0)",
+        ),
+        {"uses_utilities": 4},
+    ),
+    "one input": (edit_files(MAIN, "def main():\n    input(PROMPT)\n"), NO_MAIN),
+    "sentinel loop only": (
+        edit_files(MAIN, "def main():\n    while int(input(PROMPT)) != -1: pass\n"),
+        NO_MAIN | {"loops": 3},
+    ),
 }
 
 
 @pytest.mark.parametrize("label", SINGLE_FAULTS)
-def test_one_fault_costs_one_element(grade_files, label):
+def test_fault_costs_the_tests_that_it_fails(grade_files, label):
     files, changed = SINGLE_FAULTS[label]
     report = grade_files(files)
     assert report.marks == FULL | changed, str(report)
@@ -231,16 +270,29 @@ def test_work_imported_from_the_package_earns_nothing(grade_files):
 )
 def test_crash_leaves_unobserved_elements_blank_and_names_the_line(grade_files, files, cause):
     report = grade_files(files)
-    assert report.marks == FUNCTION_MARKS and report.total is None, str(report)
+    assert report.marks == FUNCTION_MARKS | {"output": 0} and report.total is None, str(report)
     assert cause in report.format_notes() and "Your line" in report.format_notes()
     assert "Fix this first" in str(report) and len(report.deductions) == 1
 
 
+def test_crash_as_submitted_comes_first_in_notes_and_feedback(grade_files):
+    report = grade_files(edit_files("import random", "", "to exit ", "to exit: "))
+    assert report.format_notes().startswith("output: the program raises NameError")
+    assert "Fix this first: the program raises NameError" in str(report)
+
+
+def test_cause_names_a_known_mistake(grade_files):
+    [deduction] = grade_files(edit_files(" + ties", "")).deductions
+    assert deduction.cause.endswith("reports wrong losses (Those losses leave out the ties)")
+
+
 def test_syntax_error_blanks_only_what_its_file_would_show(grade_files):
     report = grade_files(edit_files("!= -1:", "!= -1"))
-    assert report.marks == {"values": 5} and "expected ':'" in report.format_notes()
+    assert report.marks == {"values": 5, "output": 0} and "expected ':'" in report.format_notes()
     report = grade_files(replace_second_die("if a > b\n        return b"))
-    assert report.marks == dict.fromkeys(NO_MAIN, 5) and "of battle_utils.py" in str(report)
+    assert report.marks == dict.fromkeys(NO_MAIN, 5) | {
+        "output": 0
+    } and "of battle_utils.py" in str(report)
 
 
 @pytest.mark.parametrize("line", ["print(0); return", "import os; os._exit(0)"])
@@ -263,9 +315,15 @@ def test_cpu_limit_stops_a_builtin_that_never_returns(grade_files, monkeypatch):
     assert report.total is None and "2 seconds of processor time" in report.format_notes()
 
 
-def test_forgotten_utilities_file_keeps_the_marks_of_main(grade_files):
+def test_forgotten_utilities_file_keeps_the_marks_for_loops_and_their_use(grade_files):
     report = grade_files({"battle_processor.py": PROCESSOR})
-    assert report.marks == FULL | {"names": 1, "placement": 1, "signatures": 1, "values": 0}
+    assert report.marks == FULL | {
+        "names": 1,
+        "placement": 1,
+        "signatures": 1,
+        "values": 0,
+        "output": 0,
+    }
     assert str(report).count("is missing") == 1
 
 

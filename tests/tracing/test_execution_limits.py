@@ -13,7 +13,6 @@ import tracemalloc
 import pytest
 
 from riskbattle import Exercise, check
-from riskbattle.classroom.checks.failures import Kind
 from tests.student_code import MAIN, define_function
 
 NESTED_EXCEPT = """while True:
@@ -89,7 +88,7 @@ def test_non_terminating_code_is_aborted_and_state_is_restored(capsys, body, phr
 
 def test_sentinel_loop_without_second_input_does_not_finish():
     feedback = check(define_function(MAIN.rpartition("        n = int(")[0]))
-    assert [failure.kind for failure in feedback.failures] == [Kind.DID_NOT_FINISH]
+    assert [failure.verdict for failure in feedback.failures] == ["Did not finish"]
     assert "with 1 typed" in str(feedback) and "while n != -1:" in str(feedback)
 
 
@@ -259,3 +258,22 @@ def test_module_first_imported_during_a_check_works_normally_afterwards(
     assert capsys.readouterr().out == "visible\n"
     with pytest.raises(ValueError, match="non-negative"):
         sys.modules["late_helper"].sleep(-1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "dice = [a, b]\n    while dice: dice += dice",
+        "dice = [a, b]\n    while dice: dice = dice + dice",
+        "text = 'six'\n    while text: text *= 2",
+        "n = a + b\n    while n: n = n * n",
+    ],
+)
+@pytest.mark.parametrize("exercise", [None, Exercise([(2, 4)], max)])
+def test_value_that_doubles_in_an_endless_loop_is_stopped_while_small(body, exercise):
+    function = define_function(f"def biggest_die(a, b, c=0):\n    {body}")
+    tracemalloc.start()
+    feedback = check(function, exercise)
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert feedback.verdict == "Did not finish" and peak_bytes < (5e8 if exercise else 5e7)

@@ -6,10 +6,11 @@ from itertools import product
 from operator import ge, gt
 
 from riskbattle.battle_utils import battle_score
-from riskbattle.classroom.checks.exercise import DiceExercise
-from riskbattle.classroom.checks.input_grid import FACES
 from riskbattle.odds import Rules, exact_odds
 from riskbattle.tracing.step_counter import STEP_LIMIT
+
+from .exercise import DiceExercise
+from .input_grid import FACES
 
 STEPS_PER_ROLL = 100
 
@@ -173,6 +174,7 @@ PAIRS_WON = DiceExercise(
             "It counts only the first pair. When each side has two dice or more, there are two."
         ),
     },
+    has_input_grid=False,
 )
 
 
@@ -209,5 +211,6 @@ COUNT_WINS = DiceExercise(
         lambda sides: sides**5: "That is every roll. Count only those that score 1.",
     },
     input_noun="input",
+    has_input_grid=False,
     get_limit=lambda sides: STEP_LIMIT + STEPS_PER_ROLL * sides**5,
 )

@@ -2,33 +2,7 @@
 
 from collections.abc import Collection
 
-from riskbattle.classroom.checks.dice_exercises import (
-    BATTLE_SCORE,
-    BIGGEST_DIE,
-    COUNT_WINS,
-    HIGHER_DIE,
-    PAIRS_WON,
-    SECOND_DIE,
-)
-from riskbattle.classroom.checks.exercise import Exercise
-from riskbattle.classroom.checks.failures import SEED, Call, CheckFailure, Kind, copy_arguments
-from riskbattle.classroom.checks.feedback import Feedback
-from riskbattle.classroom.checks.helpers import (
-    HELPER_CHECKERS,
-    Checker,
-    bind_instance,
-    map_spellings,
-)
-from riskbattle.classroom.checks.input_grid import FACES
-from riskbattle.classroom.checks.invasion_exercise import check_invade
-from riskbattle.classroom.checks.loop_exercises import (
-    ESTIMATE_TIES,
-    FIGHT_BATTLES,
-    check_add_up_counts,
-)
-from riskbattle.classroom.checks.main_exercise import check_main
-from riskbattle.classroom.checks.reproduction import explain_failure
-from riskbattle.common.validation import is_integer, validate_type
+from riskbattle.common.validation import validate_type
 from riskbattle.tracing.introspection import (
     Function,
     accepts,
@@ -37,17 +11,36 @@ from riskbattle.tracing.introspection import (
     unwrap_function,
     validate_function,
 )
-from riskbattle.tracing.monitor import Monitor
-from riskbattle.tracing.results import describe_result, format_call
+from riskbattle.tracing.results import describe_result
 
-CHECKERS: dict[str, Checker] = HELPER_CHECKERS | {
+from .checklist import check_main
+from .dice_exercises import (
+    BATTLE_SCORE,
+    BIGGEST_DIE,
+    COUNT_WINS,
+    HIGHER_DIE,
+    PAIRS_WON,
+    SECOND_DIE,
+    list_hands,
+)
+from .exercise import Exercise
+from .failures import NOT_ATTEMPTED, Call, Failure
+from .feedback import Feedback
+from .helpers import HELPER_CHECKERS, HELPER_NAMES, Checker, bind_instance, map_spellings
+from .hints import explain_failure
+from .matching import matches
+from .scripted.invade import check_invade
+from .scripted.loops import ESTIMATE_TIES, FIGHT_BATTLES, check_add_up_counts
+
+CHECKERS: dict[str, Checker] = {
     "higher_die": HIGHER_DIE.check_function,
+    **HELPER_CHECKERS,
+    "count_wins": COUNT_WINS.check_function,
     "fight_battles": FIGHT_BATTLES.check_function,
     "add_up_counts": check_add_up_counts,
-    "main": check_main,
-    "count_wins": COUNT_WINS.check_function,
     "estimate_ties": ESTIMATE_TIES.check_function,
     "invade": check_invade,
+    "main": check_main,
 }
 SUSPECT_EXERCISES = {
     "biggest_die": BIGGEST_DIE,
@@ -55,7 +48,6 @@ SUSPECT_EXERCISES = {
     "battle_score": BATTLE_SCORE,
     "pairs_won": PAIRS_WON,
 }
-GRID_NAMES = map_spellings(["higher_die", "biggest_die", "second_die", "battle_score"])
 
 
 def check(function: Function, exercise: Exercise | None = None) -> Feedback:
@@ -76,13 +68,12 @@ def check(function: Function, exercise: Exercise | None = None) -> Feedback:
         validate_type("exercise", exercise, Exercise, "an Exercise")
         name, checker = get_name(function), exercise.check_function
     if is_blank(function):
-        return Feedback(name, [CheckFailure(Kind.BLANK, Call(function, name))])
+        details = "Put your code in place of the dots, then run the cell again."
+        return Feedback(name, [Failure(NOT_ATTEMPTED, "is not written yet", details)])
     feedback = checker(bind_instance(function), name)
-    if feedback.failures:
-        explained = list(map(explain_failure, feedback.failures))
+    if explained := [explain_failure(failure, HELPER_NAMES) for failure in feedback.failures]:
         feedback.failures = [failure for failure, _ in explained]
         feedback.recording = explained[0][1]
-        feedback.has_input_grid = exercise is None and name in GRID_NAMES
     return feedback
 
 
@@ -102,22 +93,20 @@ def expose(suspect: Function, *dice: object) -> Feedback:
     validate_function(suspect)
     name, role = find_role(suspect, SUSPECT_EXERCISES, prefix="suspect_")
     exercise, call = SUSPECT_EXERCISES[role], Call(suspect, name, dice)
-    values = [die for hand in dice for die in (hand if isinstance(hand, list) else [hand])]
-    if not accepts(suspect, len(dice)) or not all(is_integer(v) and v in FACES for v in values):
+    case = next((case for case in exercise.cases if matches(dice, case.arguments)), None)
+    if case is None or not accepts(suspect, len(dice)):
         hint = "Give one whole number from 1 to 6, with no point, for each parameter."
-        return Feedback(name, [CheckFailure(Kind.INVALID_INPUT, call, hint=hint)])
-    case = next((case for case in exercise.cases if case.arguments == dice), None)
-    if case is None:
-        hint = "A side's second-highest die cannot be above its highest."
-        hint = hint if exercise is BATTLE_SCORE else ""
-        return Feedback(name, [CheckFailure(Kind.INVALID_INPUT, call, hint=hint)])
-
-    with Monitor(suspect, SEED) as monitor:
-        result = monitor.call(suspect, copy_arguments(dice))
-    if case.accepts(result):
-        return Feedback(name, [CheckFailure(Kind.NOT_EXPOSED, call, actual=result.value)])
-    expectation = f"{format_call(name, dice)} should return {case.expected}"
-    return Feedback(name, [], f"You found the bug. {expectation}, but it {describe_result(result)}")
+        if exercise is BATTLE_SCORE and any(matches(dice, hand) for hand in list_hands(4)):
+            hint = "A side's second-highest die cannot be above its highest."
+        details = f"No battle calls {call}."
+        return Feedback(name, [Failure("Not a real input", "is not called", details, hint=hint)])
+    [trial] = exercise.run_cases(suspect, [case])
+    outcome = describe_result(trial.result)
+    if trial.is_correct:
+        details = f"{call} {outcome} That is right, so try other dice."
+        return Feedback(name, [Failure("Not exposed yet", "is right", details)])
+    message = f"You found the bug. {call} should return {case.expected}, but it {outcome}"
+    return Feedback(name, [], message)
 
 
 def find_role(function: Function, roles: Collection[str], prefix: str = "") -> tuple[str, str]:

@@ -1,45 +1,54 @@
 """The result of a check, as text and as HTML."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from riskbattle.classroom.checks.failures import CheckFailure, Kind
-from riskbattle.classroom.checks.input_grid import render_input_grid
-from riskbattle.classroom.checks.messages import format_failure, get_verdict
+lazy from markupsafe import Markup
+
 from riskbattle.common.formatting import StrReprMixin, render_details, render_html
 from riskbattle.tracing.recording import Recording
+lazy from riskbattle.widgets.assets import read_asset
+
+from .failures import NOT_ATTEMPTED, NOT_CHECKED, Failure
 
 PASSED, NEUTRAL, FAILED = ("✓", "#009E73"), ("○", "#999999"), ("✗", "#CC79A7")
 BOX_STYLE = "padding: 4px 12px; font-size: 15px; line-height: 1.4; white-space: pre-wrap"
 
 
+@dataclass(repr=False)
 class Feedback(StrReprMixin):
     """The failures that a check found, or else what the function got right."""
 
-    def __init__(
-        self, name: str, failures: Sequence[CheckFailure] = (), success_message: str = ""
-    ) -> None:
-        self.name, self.failures, self.success_message = name, list(failures), success_message
-        self.passed = not failures
-        self.verdict = get_verdict(failures[0]) if failures else "Passed"
-        self.recording: Recording | None = None  # the trace of the first failure
-        self.has_input_grid = False
+    name: str
+    failures: Sequence[Failure] = ()
+    success_message: str = ""
+    checklist: str = ""
+    input_grid: str = ""  # HTML
+    recording: Recording | None = None  # the trace of the first failure
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def verdict(self) -> str:
+        return self.failures[0].verdict if self.failures else "Passed"
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __str__(self) -> str:
-        body = "\n\n".join(map(format_failure, self.failures)) or self.success_message
-        return f"{self.verdict}: {self.name}\n{body}"
+        body = "\n\n".join(map(str, self.failures)) or self.success_message
+        return f"{self.verdict}: {self.name}\n{self.checklist}{body}"
 
     def _repr_html_(self) -> str:
-        is_neutral = self.failures and self.failures[0].kind in (Kind.BLANK, Kind.UNOBSERVED)
+        is_neutral = self.verdict in (NOT_ATTEMPTED, NOT_CHECKED)
         symbol, colour = PASSED if self.passed else NEUTRAL if is_neutral else FAILED
         heading, body = str(self).split("\n", 1)
         style = f"border-left: 6px solid {colour}; {BOX_STYLE}"
         html = render_html(t'<div style="{style}"><b>{symbol} {heading}</b>\n{body}</div>')
-        for failure in self.failures if self.has_input_grid else ():
-            if failing_inputs := failure.context.get("failing_inputs"):
-                html += render_input_grid(failure.context["inputs"], failing_inputs)
+        html += self.input_grid
         if self.recording and self.recording.steps:
             html += render_details("Follow the call, line by line", self.recording.render_table())
-        return html
+        script = Markup(read_asset("scroll.js"))
+        return html + render_html(t"<script>{script}</script>")

@@ -2,22 +2,18 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from types import MethodType
+from types import FrameType, MethodType
 from typing import NamedTuple
 
-from riskbattle.classroom.checks.dice_exercises import (
-    BATTLE_SCORE,
-    BIGGEST_DIE,
-    PAIRS_WON,
-    SECOND_DIE,
-)
-from riskbattle.classroom.checks.die_exercise import check_die
-from riskbattle.classroom.checks.failures import SEED, CheckFailure
-from riskbattle.classroom.checks.feedback import Feedback
 from riskbattle.tracing.introspection import Function
 from riskbattle.tracing.monitor import Monitor
+
+from .dice_exercises import BATTLE_SCORE, BIGGEST_DIE, PAIRS_WON, SECOND_DIE
+from .die_exercise import check_die
+from .failures import SEED, Failure
+from .feedback import Feedback
 
 type Checker = Callable[[Function, str], Feedback]
 
@@ -31,19 +27,21 @@ HELPER_CHECKERS = UTILITY_CHECKERS | {"pairs_won": PAIRS_WON.check_function}
 
 
 class Helper(NamedTuple):
-    role: str  # the assignment's name for it, in Python's spelling
     name: str  # as the student spells it
     function: Function
 
 
 def map_spellings(roles: Iterable[str]) -> dict[str, str]:
-    """Map the Python and Java spelling of each role to the role.
+    """Map the Python and Java spelling of each role, which is a function's name, to the role.
 
     >>> map_spellings(["new_die_val"])
     {'new_die_val': 'new_die_val', 'newDieVal': 'new_die_val'}
     """
     java = {re.sub("_(.)", lambda match: match[1].upper(), role): role for role in roles}
     return {role: role for role in java.values()} | java
+
+
+HELPER_NAMES = map_spellings(HELPER_CHECKERS)
 
 
 def bind_instance(function: Function) -> Function:
@@ -56,10 +54,24 @@ def bind_instance(function: Function) -> Function:
     return function
 
 
-def check_helpers(helpers: Iterable[Helper], caller: str) -> list[CheckFailure]:
-    """Return the first failure of each helper that fails its own check."""
-    return [
-        replace(failure, context={**failure.context, "caller": caller})
-        for helper in helpers
-        for failure in HELPER_CHECKERS[helper.role](helper.function, helper.name).failures[:1]
-    ]
+def find_helper(frame: FrameType) -> Function | None:
+    """Return the function or method that `frame` runs, with its decorators."""
+    variables, name = frame.f_locals, frame.f_code.co_name
+    owner_name, _, _ = frame.f_code.co_qualname.rpartition(".")
+    if owner_name and not owner_name.endswith("<locals>"):
+        return getattr(variables.get("self") or frame.f_globals.get(owner_name), name, None)
+    enclosing = frame.f_back.f_locals if owner_name and frame.f_back else frame.f_globals
+    return enclosing.get(name)
+
+
+def check_helpers(
+    helpers: Mapping[str, Helper], caller: str, checkers: Mapping[str, Checker] = HELPER_CHECKERS
+) -> list[Failure]:
+    """Return the first failure of each of `helpers`, given by role, that fails its own check."""
+    failures = []
+    for role, check_function in checkers.items():
+        if helper := helpers.get(role):
+            preface = f"{caller} uses {helper.name}, which fails its own check.\n"
+            for failure in check_function(helper.function, helper.name).failures[:1]:
+                failures.append(replace(failure, details=preface + failure.details))
+    return failures

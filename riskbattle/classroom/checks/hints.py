@@ -1,14 +1,20 @@
-"""Hints that any function can get. Each is given only where an exception or a trace proves it."""
+"""The trace under a failure, and the hints that it or an exception proves."""
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
-from riskbattle.classroom.checks.failures import CheckFailure, Kind
 from riskbattle.tracing.evaluation import HIDDEN
-from riskbattle.tracing.recording import Step, read_listing
-from riskbattle.tracing.results import Location
+from riskbattle.tracing.recorder import MAX_STEPS, record_calls
+from riskbattle.tracing.recording import Recording, Step, read_listing
+from riskbattle.tracing.results import CallResult, Location, StepLimitExceeded
+from riskbattle.tracing.values import format_value
 
+from .failures import Call, Criterion, Failure, copy_arguments
+
+ENDLESS_TRACE_STEPS = 150  # recorded
+ENDLESS_TRACE_LIMIT = 1_000  # monitored, which keeps a growing value small
 MIN_CONSTANT_TESTS = 5  # evaluations of a while condition, all with the same values
 FLOAT_HINT = "A float has a point, even when it is whole. int() removes it."
 OVERLOAD_HINT = (
@@ -19,15 +25,10 @@ STATE_HINT = (
     "On its own, the same call is right. Its result depends on more than its parameters: on "
     "something kept from an earlier call, or on chance."
 )
-KIND_HINTS = {
-    Kind.EXITED: "exit() ends the whole program. A function ends with return.",
-    Kind.PRINTED_ONLY: (
-        "print shows a value to a person. return hands it to the code that made the call."
-    ),
-    Kind.NO_RETURN: "Follow that call through your code. Does it reach a return with a value?",
-}
+UNCALLED_HINT = "A function runs only when () follows its name."
 # CPython gives the operand types of a TypeError only in its message, so these match that.
-EXCEPTION_HINTS: list[tuple[type[Exception], str, str]] = [
+EXCEPTION_HINTS: list[tuple[type[BaseException], str, str]] = [
+    (SystemExit, "", "exit() ends the whole program. A function ends with return."),
     (
         UnboundLocalError,
         "",
@@ -39,8 +40,8 @@ EXCEPTION_HINTS: list[tuple[type[Exception], str, str]] = [
     (
         TypeError,
         "'NoneType'",
-        "One of the values is None. A parameter holds that when it is left out and its default "
-        "is None, and a function gives it when it reaches no return.",
+        "One of the values is None. If it is a parameter that was left out, use it only after a "
+        "test such as: if c is not None. If a call gave it, that function returns no value.",
     ),
     (
         TypeError,
@@ -48,26 +49,78 @@ EXCEPTION_HINTS: list[tuple[type[Exception], str, str]] = [
         "One of the values is text, where a number is needed. int() turns digits into a number.",
     ),
     (TypeError, "can only concatenate str", "+ cannot join text to a number."),
-    (TypeError, "'function'", "One of the values is a function. It runs only when () follows it."),
+    (TypeError, "'function'", f"One of the values is a function. {UNCALLED_HINT}"),
 ]
 
 
-def find_hint(failure: CheckFailure, steps: list[Step]) -> str:
-    """Return the failure's own hint, or else one that its exception or its trace proves."""
-    if failure.hint:
-        return failure.hint
-    for find_cause, kinds in TRACE_CAUSES.items():
-        if failure.kind in kinds and (hint := find_cause(steps)):
-            return hint
-    if failure.kind is Kind.DID_NOT_FINISH and failure.result and failure.result.location:
-        return _find_constant_condition(steps, failure.result.location)
-    exception = failure.exception
+def explain_failure(
+    failure: Failure, helper_names: Collection[str]
+) -> tuple[Failure, Recording | None]:
+    """Return `failure` with any hint that is proved, and its trace if its call is repeatable.
+
+    The trace does not enter `helper_names`, which have passed their own checks.
+    """
+    if not failure.call or not failure.result:
+        return failure, None
+    recording = _record_call(failure.call, failure.result, helper_names)
+    steps = recording.steps if recording else []
+    hints = [
+        *(find(steps) for find, criteria in TRACE_CAUSES.items() if criteria & {*failure.criteria}),
+        failure.hint,
+        _explain_exception(failure.result, steps),
+        _explain_value(failure.result, steps) if Criterion.VALUE in failure.criteria else "",
+    ]
+    return replace(failure, hint=next(filter(None, hints), "")), recording
+
+
+def _record_call(call: Call, result: CallResult, helper_names: Collection[str]) -> Recording | None:
+    """Record `call` twice. Return a recording only if both are alike, and end as `result` did."""
+    is_endless = isinstance(result.exception, StepLimitExceeded)
+    first, second = (
+        record_calls(
+            call.function,
+            list(map(copy_arguments, [*call.earlier_calls, call.arguments])),
+            allowlist=call.allowlist,
+            input_lines=call.input_lines,
+            seed=call.seed,
+            dice=call.dice or None,
+            limit=ENDLESS_TRACE_LIMIT if is_endless else call.limit,
+            step_over=() if call.name in helper_names else helper_names,
+            run_to_end=not is_endless,
+            max_steps=ENDLESS_TRACE_STEPS if is_endless else MAX_STEPS,
+        )
+        for _ in range(2)
+    )
+    results = result, first.result, second.result
+    endings = {(format_value(ending.value), type(ending.exception)) for ending in results}
+    events = [[step.event + step.output for step in trace.steps] for trace in (first, second)]
+    return first if len(endings) == 1 and events[0] == events[1] else None
+
+
+def _explain_exception(result: CallResult, steps: list[Step]) -> str:
+    exception = result.exception
+    if isinstance(exception, StepLimitExceeded) and result.location:
+        return _find_constant_condition(steps, result.location)
     for exception_type, pattern, hint in EXCEPTION_HINTS:
         if isinstance(exception, exception_type):
             message = next((text for text in exception.args if isinstance(text, str)), "")
             if re.search(pattern, message):
                 return hint
-    return KIND_HINTS.get(failure.kind, "")
+    return ""
+
+
+def _explain_value(result: CallResult, steps: list[Step]) -> str:
+    """Return a hint for a call that returned a function, or None."""
+    if callable(result.value):
+        return f"That is a function, and not its result. {UNCALLED_HINT}"
+    if result.exception is not None or result.value is not None or not steps:
+        return ""
+    statement = steps[-1].statement
+    if isinstance(statement, ast.Return) and statement.value:
+        return f"On line {statement.lineno}, {ast.unparse(statement)} has the value None."
+    if result.has_output:
+        return "print shows a value to a person. return hands it to the code that made the call."
+    return "Follow that call through your code. Does it reach a return with a value?"
 
 
 def _list_nodes[T](steps: list[Step], node_type: type[T]) -> Iterator[tuple[T, Step]]:
@@ -82,7 +135,7 @@ def _find_uncalled_function(steps: list[Step]) -> str:
             if step.values.get(operand) is HIDDEN and isinstance(comparison.ops[0], ast.Eq):
                 return (
                     f"In {ast.unparse(comparison)}, {ast.unparse(operand)} is a function and not "
-                    "its result. A function runs only when () follows its name."
+                    f"its result. {UNCALLED_HINT}"
                 )
     return ""
 
@@ -95,8 +148,8 @@ def _find_return_in_loop(steps: list[Step]) -> str:
         for statement in loop.body:
             if isinstance(statement, ast.Return) and statement in statements:
                 return (
-                    f"The return on line {statement.lineno} is inside the loop, so the function "
-                    "ends on the loop's first turn. Is it indented too far?"
+                    f"Line {statement.lineno}, {ast.unparse(statement)}, is inside the loop, so "
+                    "the function ends on the loop's first turn. Is it indented too far?"
                 )
     return ""
 
@@ -149,10 +202,10 @@ def _find_repeated_seed(steps: list[Step]) -> str:
 def _find_constant_condition(steps: list[Step], location: Location) -> str:
     """Return a hint if the endless loop at `location` tests the same values on every iteration."""
     listing = read_listing(location.code)
-    steps = [each for each in steps if (each.listing, each.lines.start) == (listing, location.line)]
+    steps = [step for step in steps if (step.listing, step.lines.start) == (listing, location.line)]
     loop = next((step.statement for step in steps if isinstance(step.statement, ast.While)), None)
     tests = [step.values for step in steps if step.statement is loop]
-    if not loop or len(tests) < MIN_CONSTANT_TESTS or any(each != tests[0] for each in tests):
+    if not loop or len(tests) < MIN_CONSTANT_TESTS or any(values != tests[0] for values in tests):
         return ""
     names = dict.fromkeys(node.id for node in tests[0] if isinstance(node, ast.Name))
     if not names or not tests[0].get(loop.test):
@@ -163,20 +216,11 @@ def _find_constant_condition(steps: list[Step], location: Location) -> str:
     )
 
 
-# Each cause, with the kinds of failure that it explains.
-TRACE_CAUSES: dict[Callable[[list[Step]], str], set[Kind]] = {
-    _find_uncalled_function: {Kind.UNOBSERVED, Kind.CONSTANT_REPORT, Kind.WRONG_FIGURES},
-    _find_return_in_loop: {
-        Kind.WRONG_COUNT,
-        Kind.WRONG_VALUE,
-        Kind.ENDED_EARLY,
-        Kind.WRONG_INVASION,
-    },
-    _find_text_compared_with_number: {
-        Kind.ASKED_FOR_INPUT,
-        Kind.ASKED_AFTER_SENTINEL,
-        Kind.REPORT_AFTER_SENTINEL,
-    },
-    _find_second_battle_in_elif: {Kind.WRONG_COUNT},
-    _find_repeated_seed: {Kind.CONSTANT_DIE, Kind.REPEATED_DICE, Kind.CONSTANT_REPORT},
+# Each cause, with the criteria whose failure it explains.
+TRACE_CAUSES: dict[Callable[[list[Step]], str], set[str]] = {
+    _find_uncalled_function: {Criterion.VALUE, Criterion.COUNT, Criterion.LOSSES},
+    _find_return_in_loop: {Criterion.VALUE, Criterion.COUNT, Criterion.REPEATS},
+    _find_text_compared_with_number: {Criterion.VALUE, Criterion.EXITS},
+    _find_second_battle_in_elif: {Criterion.COUNT},
+    _find_repeated_seed: {Criterion.VALUE, Criterion.DICE},
 }

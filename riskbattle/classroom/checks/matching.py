@@ -1,21 +1,12 @@
-"""Comparing a result with the expected one, and classifying a call that gave no usable value."""
+"""Comparing a returned value with the expected one."""
 
 import math
 import re
 from numbers import Real
 from typing import Any
 
-from riskbattle.classroom.checks.failures import Call, CheckFailure, Criterion, Kind
 from riskbattle.common.validation import is_integer
-from riskbattle.tracing.introspection import accepts
-from riskbattle.tracing.results import CallResult, InputExhausted, StepLimitExceeded
-
-EXCEPTION_KINDS = {
-    NotImplementedError: Kind.BLANK,
-    StepLimitExceeded: Kind.DID_NOT_FINISH,
-    InputExhausted: Kind.ASKED_FOR_INPUT,
-    SystemExit: Kind.EXITED,
-}
+from riskbattle.tracing.values import find_differences, format_value, take_snapshot
 
 
 def get_type(value: object) -> type:
@@ -64,24 +55,14 @@ def coerce_integer(value: object) -> int | None:
     return int(match[1]) if match else None
 
 
-def check_parameters(call: Call, argument_count: int) -> list[CheckFailure]:
-    if accepts(call.function, argument_count):
-        return []
-    criteria = Criterion.HEADER, Criterion.VALUE
-    return [CheckFailure(Kind.WRONG_PARAMETERS, call, argument_count, criteria=criteria)]
-
-
-def create_failure(
-    call: Call, result: CallResult, expected: Any = None, **context: Any
-) -> CheckFailure:
-    """Classify a `result` that does not match `expected`."""
-    criteria: tuple[Criterion, ...] = (Criterion.VALUE,)
-    if result.exception is not None:
-        kind = EXCEPTION_KINDS.get(type(result.exception), Kind.RAISED)
-    elif result.value is None:
-        kind = Kind.PRINTED_ONLY if result.has_output and not call.input_lines else Kind.NO_RETURN
-    elif has_type_of(result.value, expected):
-        kind = Kind.WRONG_VALUE
-    else:
-        kind, criteria = Kind.WRONG_TYPE, (Criterion.HEADER, Criterion.VALUE)
-    return CheckFailure(kind, call, expected, result.value, result, criteria, context=context)
+def locate_difference(actual: object, expected: object) -> str:
+    """Return a line on the first difference between two values that are displayed shortened."""
+    if "..." not in format_value(actual) + format_value(expected):
+        return ""
+    snapshots = take_snapshot(actual), take_snapshot(expected)
+    actual_parts = find_differences("result", *reversed(snapshots))
+    expected_parts = find_differences("result", *snapshots)
+    for (path, found), (_, required) in zip(actual_parts, expected_parts):
+        if path != "result":
+            return f"\nThe first difference: {path} is {found}, but should be {required}."
+    return ""

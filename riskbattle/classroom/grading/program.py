@@ -5,7 +5,7 @@ import copy
 import inspect
 import linecache
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, MethodType, ModuleType
@@ -67,20 +67,29 @@ class Program:
         """Return the line of the last `def` of `name` in `path`, or 0."""
         return max((node.lineno for node in _list_defs(self.trees[path], name)), default=0)
 
-    def substitute_references(self, roles: Mapping[Path, Mapping[str, str]]) -> None:
-        """Make each named function of each file a correct one for its role, until `restore`."""
-        for path, roles_by_name in roles.items():
-            tree = copy.deepcopy(self.trees.get(path, ast.Module([], [])))
-            for name, role in roles_by_name.items():
-                source = f"def {name}(*a, **k): return {call_reference.__name__}({role!r}, a, k)"
-                [stub] = ast.parse(source).body
-                assert isinstance(stub, ast.FunctionDef)
-                nodes = _list_defs(tree, name)
-                for node in nodes:
-                    node.args, node.body = stub.args, stub.body
-                if not nodes:
-                    tree.body.append(stub)
+    def substitute_references(
+        self, roles: Collection[str], definitions: Mapping[str, Definition]
+    ) -> list[str]:
+        """Put a correct function in place for each of `roles`, until `restore`.
+
+        Return the roles replaced, which exclude those that are imported from elsewhere.
+        """
+        default = self.directory / "battle_utils.py"
+        default = next((path for path in self.sources if path.name == default.name), default)
+        trees: dict[Path, ast.Module] = {}
+        replaced = [
+            r for r in sorted(roles) if r in definitions or r not in self.names.get(default, ())
+        ]
+        for role in replaced:
+            name, _, path = definitions.get(role, (role, None, default))
+            tree = trees.setdefault(path, copy.deepcopy(self.trees.get(path, ast.Module([], []))))
+            source = f"def {name}(*a, **k): return {call_reference.__name__}({role!r}, a, k)"
+            stub: Any = ast.parse(source).body[0]
+            for node in (nodes := _list_defs(tree, name)):
+                node.args, node.body = stub.args, stub.body
+            tree.body += [] if nodes else [stub]
             self._code[path] = compile(tree, path, "exec", dont_inherit=True)
+        return replaced
 
     def restore(self) -> None:
         self._code = dict(self._original_code)
@@ -100,7 +109,7 @@ class Program:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if path is None or all(map(self.allowlist.contains_file, [f"{each}/_" for each in path])):
+        if path is None or all(map(self.allowlist.contains_file, [f"{entry}/_" for entry in path])):
             for file in *self._code, *self.syntax_errors:
                 if file.stem == name.rpartition(".")[2]:
                     return ModuleSpec(name, self, origin=str(file))  # type: ignore[arg-type]

@@ -1,220 +1,199 @@
-"""Grading a submission's functions: names, placement, signatures and values."""
+"""The rubric: each element is a few tests, and a test with no outcome was not observed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
-from functools import update_wrapper
-from inspect import signature
+from functools import partial
 from pathlib import Path
 
-from riskbattle.classroom.checks.battle_log import BattleObserver
-from riskbattle.classroom.checks.failures import SEED, CheckFailure, Criterion
-from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
-from riskbattle.classroom.grading.grade_report import Deduction, GradeReport
-from riskbattle.classroom.grading.program import Definition, Program, has_main_signature
-from riskbattle.classroom.grading.program_rubric import ProgramGrader
-from riskbattle.classroom.grading.scorecard import (
-    PROGRAM_TESTS,
-    ROLES,
-    TESTS,
-    Scorecard,
-    Test,
-    create_deduction,
+from riskbattle.classroom.checks.failures import (
+    LOOPS,
+    OUTPUT,
+    PROGRAM,
+    SEED,
+    Call,
+    Criterion,
+    Failure,
 )
-from riskbattle.tracing.introspection import accepts, is_blank
+from riskbattle.classroom.checks.helpers import HELPER_NAMES, UTILITY_CHECKERS
+from riskbattle.classroom.checks.hints import explain_failure
+from riskbattle.classroom.checks.scripted.program import ALL_CRITERIA, ProgramCheck
+from riskbattle.classroom.checks.scripted.script import STANDARD_ROLES
+from riskbattle.classroom.checks.structure import USAGE, CallCounter
+from riskbattle.classroom.grading.functions import (
+    FILENAMES,
+    ROLES,
+    ROLES_BY_NAME,
+    FunctionFinder,
+    UngradableError,
+)
+from riskbattle.classroom.grading.grade_report import FULL_MARK, Deduction, GradeReport
+from riskbattle.classroom.grading.program import Definition, Program, has_main_signature
+from riskbattle.tracing.introspection import is_blank
 from riskbattle.tracing.monitor import Monitor
 
-ROLES_BY_NAME = map_spellings(ROLES)
-FILENAMES = dict.fromkeys(UTILITY_CHECKERS, ("battle_utils.py", "BattleUtils.py"))
-FILENAMES["main"] = "battle_processor.py", "BattleProcessor.py"
-SAMPLE_ARGUMENTS = [(), (2, 1), (3, 2, 1), (4, 3, 2, 1)]
-MIN_NAME_SIMILARITY = 0.8  # by difflib's ratio, as between secondDice and second_die
+type Test = tuple[str, str]  # an element, and a function's role or a criterion
+
+FUNCTION_SUBJECTS = {"names": ROLES, "placement": ROLES, "signatures": ROLES, "values": ROLES[:-1]}
+PROGRAM_SUBJECTS = {"loops": LOOPS, "uses_utilities": USAGE, "output": OUTPUT}
+FUNCTION_ELEMENTS: dict[str, str] = {Criterion.HEADER: "signatures", Criterion.VALUE: "values"}
 
 
 class Rubric:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.scorecard = Scorecard()
-        self.definitions: list[Definition] = []
-        self.chosen: dict[str, Definition] = {}  # by role
-        self.incorrect: set[str] = set()  # roles whose function is blank or fails its check
-        self.missing: list[str] = []
+        self.outcomes: dict[Test, bool] = {}
+        self.deductions: list[Deduction] = []
+        self.crashes: list[Deduction] = []
+        self.remarks: list[str] = []
+        self.incorrect: set[str] = set()  # roles whose function is missing or fails its check
 
     def create_report(self) -> GradeReport:
-        return self.scorecard.create_report()
+        marks = {}
+        for element, subjects in (FUNCTION_SUBJECTS | PROGRAM_SUBJECTS).items():
+            outcomes = [self.outcomes.get((element, subject)) for subject in subjects]
+            if None not in outcomes:
+                marks[element] = FULL_MARK * outcomes.count(True) // len(outcomes)
+        others = sorted(self.deductions, key=lambda deduction: bool(deduction.elements))
+        deductions = list(dict.fromkeys(self.crashes + others))
+        return GradeReport(marks, deductions, list(dict.fromkeys(self.remarks)))
 
     def run_stages(self) -> Iterator[str]:
         """Yield the description of each stage before it runs, then an empty string."""
         yield "reading the files"
         self.program = Program(self.directory)
-        for path in sorted(self.program.trees, key=lambda path: not _is_required(path)):
-            found_roles = {ROLES_BY_NAME.get(each.name) for each in self.definitions}
-            if _is_required(path) or not found_roles.issuperset(ROLES):
-                yield f"loading {path.name}"
-                self.definitions += self.program.load_definitions(path)
-        for role in UTILITY_CHECKERS:
-            yield f"checking {role}"
-            self._grade_utility(role)
-        self._report_missing_utilities()
-        yield "running the program"
-        self._grade_main()
+        self.finder = FunctionFinder(self.program)
+        for path in self.finder.load_files():
+            yield f"loading {path.name}"
+        for role in ROLES:
+            yield "running the program" if role == "main" else f"checking {role}"
+            try:
+                self._grade_main() if role == "main" else self._grade_utility(role)
+            except UngradableError as error:
+                deduction, *syntax_errors = error.args
+                if role == "main" and syntax_errors:
+                    self.crashes.append(self._fail(_list_program_tests(OUTPUT), deduction))
+                else:
+                    self.deductions.append(deduction)
         yield ""
 
-    def _list_candidates(self, role: str) -> list[Definition]:
-        """Return the functions named for `role` or like it, those in its own file first."""
-        named = [each for each in self.definitions if ROLES_BY_NAME.get(each.name) == role]
-        similar = [each for each in self._list_unassigned() if _is_named_like(each.name, role)]
-        return sorted(
-            named or similar,
-            key=lambda each: (is_blank(each.function), each.path.name not in FILENAMES[role]),
-        )
+    def _fail(self, tests: Collection[Test], deduction: Deduction) -> Deduction:
+        self.outcomes |= dict.fromkeys(tests, False)
+        return deduction._replace(elements=tuple(dict.fromkeys(element for element, _ in tests)))
 
-    def _list_unassigned(self) -> list[Definition]:
-        unassigned = (each for each in self.definitions if each.name not in ROLES_BY_NAME)
-        return [each for each in unassigned if each not in self.chosen.values()]
+    def _deduct(self, tests: Collection[Test], deduction: Deduction) -> None:
+        self.deductions.append(self._fail(tests, deduction))
+
+    def _confirm(self, tests: Iterable[Test]) -> None:
+        """Pass each of `tests` that has not failed."""
+        self.outcomes = dict.fromkeys(tests, True) | self.outcomes
 
     def _grade_utility(self, role: str) -> None:
-        candidates = self._list_candidates(role)
-        if candidates and self._report_ambiguity(role, candidates):
+        self.incorrect.add(role)
+        failures = self.finder.find_utility(role)
+        if failures is None:
+            cause = f"{role} is missing, blank, or imported from riskbattle"
+            if not any(path.name in FILENAMES[role] for path in self.program.sources):
+                cause = "battle_utils.py is missing or unchanged"
+            self._deduct(_list_function_tests(role), Deduction(cause))
             return
-        # Under an unrelated name, a function is recognized by passing the role's check.
-        for definition in candidates[:1] or self._list_unassigned():
-            if is_blank(definition.function) or _calls_package(definition):
-                continue
-            failures = _check_utility(role, definition)
-            if candidates or not any(Criterion.VALUE in failure.criteria for failure in failures):
-                break
-        else:
-            if candidates and is_blank(candidates[0].function):
-                self.chosen[role] = candidates[0]
-                self.incorrect.add(role)
-            if candidates or not self._report_unloadable(role):
-                self.missing.append(role)
-            return
-        self.chosen[role] = definition
+        definition = self.finder.chosen[role]
         self._grade_location(role, definition.name, definition.path)
         for failure in failures:
-            self.incorrect.add(role)
-            elements = {Criterion.HEADER: "signatures", Criterion.VALUE: "values"}
-            tests: list[Test] = [(elements[criterion], role) for criterion in failure.criteria]
-            line = self.program.find_line(definition.path, definition.name)
-            self.scorecard.deduct(tests, create_deduction(failure, role, definition.path, line))
-        self.scorecard.confirm(_list_function_tests(role))
+            tests = [(FUNCTION_ELEMENTS[criterion], role) for criterion in failure.criteria]
+            self._deduct(tests, self._describe(failure, role, definition.path, definition.name))
+        if not failures:
+            self.incorrect.remove(role)
 
     def _grade_main(self) -> None:
-        candidates = [each for each in self._list_candidates("main") if not is_blank(each.function)]
-        if candidates and self._report_ambiguity("main", candidates):
+        main = self.finder.find_named("main")
+        if not main or is_blank(main.function):
+            self.finder.validate_absent("main")
+            main = None
+        path = main.path if main else self.finder.find_script()
+        submitted = path and self._check_program(path, main, set(self.finder.chosen))
+        if not path or not submitted or "main" in submitted.counter.package_names:
+            tests = _list_function_tests("main") + _list_program_tests(ALL_CRITERIA)
+            self._deduct(tests, Deduction("main is missing, blank, or imported from riskbattle"))
             return
-        main = candidates[0] if candidates else None
-        if not main and self._report_unloadable("main"):
-            return
-        path = main.path if main else self._find_script()
-        grader = path and ProgramGrader(self.program, path, main, self.chosen, self.incorrect)
-        scorecard = grader and grader.grade()
-        if not path or not scorecard:
-            deduction = Deduction("main is missing, blank, or imported from riskbattle")
-            self.scorecard.deduct(_list_function_tests("main") + PROGRAM_TESTS, deduction)
-            return
-        self._grade_location("main", main and main.name, path)
+        self._grade_location("main", main.name if main else "", path)
         if main and not has_main_signature(main.function):
             line = self.program.find_line(path, main.name)
             deduction = Deduction("main should have no parameters", "", (), path.name, line)
-            self.scorecard.deduct([("signatures", "main")], deduction)
-        self.scorecard.confirm(_list_function_tests("main"))
-        self.scorecard.merge(scorecard)
+            self._deduct([("signatures", "main")], deduction)
+        marked = self._choose_run(path, main, submitted)
+        for failure in filter(None, [submitted.crash, *marked.failures]):
+            is_crash = failure in (submitted.crash, marked.crash)
+            if main and failure.call:  # a trace has values only for a function that exists already
+                failure = replace(failure, call=replace(failure.call, function=main.function))
+            deduction = self._describe(failure, "the program", path, main.name if main else "")
+            deduction = self._fail(_list_program_tests(failure.criteria), deduction)
+            (self.crashes if is_crash else self.deductions).append(deduction)
+        self._confirm(_list_program_tests(marked.observed))
 
-    def _find_script(self) -> Path | None:
-        """Return the file that reads input, for a program with no function named like main."""
-        sources = self.program.sources
-        paths = [p for p in self.program.trees if "input" in sources[p] or "stdin" in sources[p]]
-        return min(paths, key=lambda path: "processor" not in path.name.lower(), default=None)
+    def _choose_run(
+        self, path: Path, main: Definition | None, submitted: ProgramCheck
+    ) -> ProgramCheck:
+        """Run it again with correct utilities, and return the run that meets more criteria."""
+        swapped_roles = self.program.substitute_references(self.incorrect, self.finder.chosen)
+        if not swapped_roles:
+            return submitted
+        swapped = self._check_program(path, main, {*self.finder.chosen, *swapped_roles})
+        self.program.restore()
+        if _count_passes(submitted) > _count_passes(
+            swapped
+        ):  # it relies on its own utility's habit
+            return submitted
+        self.remarks.append(
+            f"The program was marked with a right {', '.join(swapped_roles)} swapped in."
+        )
+        return swapped
 
-    def _grade_location(self, role: str, name: str | None, path: Path) -> None:
+    def _check_program(
+        self, path: Path, main: Definition | None, own_roles: set[str]
+    ) -> ProgramCheck:
+        start, counter = partial(self.program.run, path), CallCounter({})
+        with Monitor(self.program.allowlist, SEED, observer=counter) as monitor:
+            has_ended = monitor.call(start).exception is None
+        if main and has_ended and main.name not in counter.student_names:
+            self.remarks.append("Run by itself, it never calls main: it should end with main().")
+            start = partial(start, main)
+        roles = {definition.name: role for role, definition in self.finder.chosen.items()}
+        call = Call(start, PROGRAM, allowlist=self.program.allowlist)
+        return ProgramCheck(call, STANDARD_ROLES | roles, UTILITY_CHECKERS.keys() - own_roles)
+
+    def _grade_location(self, role: str, name: str, path: Path) -> None:
+        self._confirm(_list_function_tests(role))
         if name not in ROLES_BY_NAME:
-            cause = f"there is no function called {role}"
-            details = f"It is called {name}." if name else ""
-            line = self.program.find_line(path, name or "")
-            self.scorecard.deduct([("names", role)], Deduction(cause, details, (), path.name, line))
+            cause, line = f"there is no function called {role}", self.program.find_line(path, name)
+            deduction = Deduction(cause, name and f"It is called {name}.", (), path.name, line)
+            self._deduct([("names", role)], deduction)
         elif name != role:
-            self.scorecard.remarks.append("It spells names as Java does.")
+            self.remarks.append("It spells names as Java does.")
         if path.name not in FILENAMES[role]:
             cause = f"a function is not in {FILENAMES[role][0]}"
-            deduction = Deduction(cause, f"{name or role} is in {path.name}.")
-            self.scorecard.deduct([("placement", role)], deduction)
+            self._deduct(
+                [("placement", role)], Deduction(cause, f"{name or role} is in {path.name}.")
+            )
 
-    def _report_ambiguity(self, role: str, candidates: list[Definition]) -> bool:
-        paths = list(dict.fromkeys(each.path for each in candidates if not is_blank(each.function)))
-        texts = {self.program.sources[path] for path in paths}
-        if len(texts) < 2 or paths[0].name in FILENAMES[role]:
-            return False
-        details = f"It is unclear which to mark: {paths[0].name} or {paths[1].name}."
-        self.scorecard.deduct([], Deduction("it is unclear which files are the work", details))
-        return True
-
-    def _report_unloadable(self, role: str) -> bool:
-        """If `role` may be in code that did not load, say why, and leave its tests unknown."""
-        names = [name for name in ROLES_BY_NAME if ROLES_BY_NAME[name] == role]
-        for path, error in self.program.syntax_errors.items():
-            source = self.program.sources[path]
-            is_main_script = role == "main" and "input" in source
-            if path.name in FILENAMES[role] or is_main_script or any(n in source for n in names):
-                line = error.lineno or 0
-                details = f"{type(error).__name__}: {error.msg}\nYour line {line} of {path.name}:"
-                details += f"\n    {(error.text or '').strip()[:200]}"
-                deduction = Deduction("a file has a syntax error", details, (), path.name, line)
-                self.scorecard.deduct([], deduction)
-                return True
-        for path in self.program.trees:
-            for line in filter(None, (self.program.find_line(path, name) for name in names)):
-                if not any(each.name in names for each in self.definitions):
-                    details = f"The def of {role} on line {line} of {path.name} does not run when "
-                    details += "the file is imported. Is it indented inside something else?"
-                    deduction = Deduction(
-                        "a function cannot be imported", details, (), path.name, line
-                    )
-                    self.scorecard.deduct([], deduction)
-                    return True
-        return False
-
-    def _report_missing_utilities(self) -> None:
-        if self.missing:
-            cause = "a utility is missing, blank, or imported from riskbattle"
-            details = f"That applies to {', '.join(self.missing)}."
-            has_file = any(path.name in FILENAMES[self.missing[0]] for path in self.program.sources)
-            if len(self.missing) == len(UTILITY_CHECKERS) and not has_file:
-                cause, details = "battle_utils.py is missing or unchanged", ""
-            tests = [test for role in self.missing for test in _list_function_tests(role)]
-            self.scorecard.deduct(tests, Deduction(cause, details))
+    def _describe(self, failure: Failure, subject: str, path: Path, name: str) -> Deduction:
+        """Locate `failure` at the line that raised, if any, or else at the def of `name`."""
+        line = self.program.find_line(path, name)
+        if location := failure.result and failure.result.location:
+            path, line = Path(location.code.co_filename), location.line
+        cause = f"{subject} {failure.cause}"
+        if failure.hint:  # that of a known mistake, which is the same for every student
+            cause += f" ({failure.hint.partition('. ')[0].removesuffix('.')})"
+        return Deduction(cause, str(explain_failure(failure, HELPER_NAMES)[0]), (), path.name, line)
 
 
 def _list_function_tests(role: str) -> list[Test]:
-    return [test for test in TESTS if test[1] == role and test not in PROGRAM_TESTS]
+    return [(element, role) for element, roles in FUNCTION_SUBJECTS.items() if role in roles]
 
 
-def _is_required(path: Path) -> bool:
-    return any(path.name in names for names in FILENAMES.values())
+def _list_program_tests(criteria: Collection[str]) -> list[Test]:
+    subjects = PROGRAM_SUBJECTS.items()
+    return [(element, need) for element, needs in subjects for need in needs if need in criteria]
 
 
-def _calls_package(definition: Definition) -> bool:
-    observer = BattleObserver()
-    with Monitor(definition.function, SEED, observer=observer) as monitor:
-        for arguments in SAMPLE_ARGUMENTS:
-            monitor.call(definition.function, arguments)
-    return bool(observer.package_calls)
-
-
-def _check_utility(role: str, definition: Definition) -> list[CheckFailure]:
-    name, function, check = definition.name, definition.function, UTILITY_CHECKERS[role]
-    failures = check(function, name).failures
-    if role != "new_die_val" and accepts(function, 1) and not accepts(function, 2):
-        # It takes its dice as one list: the header is wrong, and the values may still be right.
-        header_failure = replace(failures[0], criteria=(Criterion.HEADER,))
-        adapter = update_wrapper(lambda *dice: function(list(dice)), function)
-        adapter.__signature__ = signature(lambda *dice: None)  # type: ignore[attr-defined]
-        return [header_failure, *check(adapter, name).failures]
-    return failures
-
-
-def _is_named_like(name: str, role: str) -> bool:
-    first, second = (text.lower().replace("_", "") for text in (role, name))
-    return SequenceMatcher(None, first, second).ratio() >= MIN_NAME_SIMILARITY
+def _count_passes(check: ProgramCheck) -> int:
+    return len(check.observed.difference(*(failure.criteria for failure in check.failures)))
