@@ -23,7 +23,7 @@ def get_layer(parts):
 
 def list_imported_layers(path):
     for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("riskbattle"):
+        if isinstance(node, ast.ImportFrom) and not node.level and "riskbattle" in node.module:
             for alias in node.names:
                 yield get_layer(f"{node.module}.{alias.name}".split(".")[1:])
 

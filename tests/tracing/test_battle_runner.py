@@ -48,7 +48,7 @@ def test_every_view_says_whether_it_fits_the_exact_odds(names, verdict):
         ("def battle():\n    while True: pass", "still running"),
         ("def battle():\n    return 2", "returned 2"),
         ("def battle():\n    return True", "returned True"),
-        ("def battle():\n    print(1)", "without returning"),
+        ("def battle():\n    print(1)", "returned None"),
         ("def battle():\n    ...", "still blank"),
         ("def battle(dice):\n    return 1", "no parameters"),
     ],

@@ -57,7 +57,7 @@ OUTPUT = *REPORT, Criterion.PROMPT
 LOOPS = Criterion.ASKS, Criterion.EXITS, Criterion.REPEATS, Criterion.COUNT
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     """All that is needed to repeat one call of a student's function."""
 

@@ -20,12 +20,13 @@ from ..failures import (
     create_exception_failure,
     indent_lines,
 )
-from .report import KEY_WORDS, Turn
+from .report import Turn
 from .script import DiceScript, get_step_limit
 
 COUNT_WORDS = re.compile(r"number|how many|-1", re.IGNORECASE)
 ANY_WORDS = re.compile("")
 YES_OR_NO = re.compile(r"\by(es)?\b", re.IGNORECASE)
+LAST_LINE = re.compile(r"\b(tie|draw).*\d", re.IGNORECASE)  # of a report
 MAX_EXTRA_PROMPTS = 5  # for each battle asked for
 
 
@@ -48,7 +49,7 @@ class Conversation:
         self.extra_prompts: list[str] = []
         self._typed: list[object] = []
         self._script, self._count_words = script, count_words
-        limit = get_step_limit(100 + sum(counts))
+        self._base_limit, limit = call.limit, get_step_limit(100 + sum(counts))
         self.call = replace(call, input_lines=self._typed, dice=[], limit=limit)
         self._turn = script.run = Turn(self.call)  # before the first prompt
         script.draws = self.call.dice
@@ -61,7 +62,7 @@ class Conversation:
             turn.result = self.result
         self.sentinel_turn = self.turns.pop() if self._turn.count == SENTINEL else None
         self.has_error = not isinstance(self.result.exception, SystemExit | None)
-        endings = [] if self.sentinel_turn else list(KEY_WORDS[-1].finditer(self._turn.output))
+        endings = [] if self.sentinel_turn else list(LAST_LINE.finditer(self._turn.output))
         self.has_crashed = self.has_error and not self.sentinel_turn and not endings
         self.has_endless_reports = self.has_error and len(endings) > abs(self._turn.count)
         if self.has_endless_reports:  # keep the first report, and the dice for it
@@ -84,7 +85,7 @@ class Conversation:
             turn.stack_depth = len(list(traceback.walk_stack(sys._getframe())))
             turn.earlier_counts = counts[:index]
             self.turns.append(turn)
-            self._monitor.steps.reset(get_step_limit(count))
+            self._monitor.steps.reset(get_step_limit(count, self._base_limit))
             self._typed.append(count)
             yield count
         yield from self._answer_extra_prompts()
@@ -94,7 +95,7 @@ class Conversation:
         for _ in range(MAX_EXTRA_PROMPTS * (abs(self._turn.count) + 1)):
             text = self._monitor.take_output()
             output, _, prompt = text.rstrip().rpartition("\n")
-            if KEY_WORDS[-1].search(prompt) and not COUNT_WORDS.search(prompt):
+            if LAST_LINE.search(prompt) and not COUNT_WORDS.search(prompt):
                 output, prompt = text, ""  # there is no prompt, and that line is the report's
             self._turn.output += output + "\n"
             self._prompt = prompt[-MAX_TEXT_LENGTH:]

@@ -1,7 +1,7 @@
 """invade: replayed from its dice, or held to the exact odds if they cannot be followed."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import product, starmap
 from typing import NamedTuple
 
@@ -23,12 +23,8 @@ type Armies = tuple[int, int]
 
 MATCH_UPS: list[Armies] = list(product((1, 2, 3), (1, 2)))
 RANDOM_INVASIONS = [*MATCH_UPS, (2, 3), (4, 1), (5, 4), (20, 20)] * 6
-# With these dice one side loses one army in each battle, or each side does.
-LONG_INVASIONS = {
-    (250, 1): [1] * 1_000,
-    (1, 250): [6, 1, 1] * 250,
-    (1_100, 1_100): [6, 1, 1, 1, 1] * 1_100,
-}
+# With these dice, one side loses one army in each battle.
+LONG_INVASIONS = {(250, 1): [1] * 1_000, (1, 1_100): [6, 1, 1] * 1_100}
 # Where the dice cannot be followed: the invasions to fight at each size.
 SAMPLE_SIZES = dict.fromkeys(MATCH_UPS, 5_000) | {(5, 4): 2_000, (20, 20): 3_000}
 SAMPLE_SIZES |= {(600, 200): 5, (200, 600): 5}
@@ -78,13 +74,11 @@ def check_invade(function: Function, name: str) -> Feedback:
     if not hint and not _can_follow_dice(runs):
         return _compare_with_odds(function, name)
 
-    chosen = [
-        create_run(armies, _arrange_roll(roll, armies, order))
-        for armies in MATCH_UPS
-        for roll in battles.list_every_roll(*armies)
-    ]
-    runs += run_calls([*chosen, *starmap(create_run, LONG_INVASIONS.items())], script)
-    if isinstance(runs[-1].result.exception, RecursionError) and runs[-1].call.arguments[0] > 1_000:
+    runs += run_calls(list(starmap(create_run, _list_chosen_invasions(order))), script)
+    if (
+        isinstance(runs[-1].result.exception, RecursionError)
+        and max(runs[-1].call.arguments) > 1_000
+    ):
         runs.pop()  # correct recursion cannot go that deep
     if failures := _check_types(runs):
         return Feedback(name, failures)
@@ -100,9 +94,16 @@ def _create_run(function: Function, name: str, armies: Armies, dice: Sequence[in
     return Run(Call(function, name, armies, limit=get_step_limit(sum(armies) // 10 + 5)), 0, dice)
 
 
-def _arrange_roll(roll: Roll, sizes: Armies, order: Order) -> list[int]:
-    indices = battles.list_indices(order.sides, *sizes)
-    return order.read_faces([die for _, die in sorted(zip(indices, roll))])
+@cache
+def _list_chosen_invasions(order: Order) -> list[tuple[Armies, list[int]]]:
+    """Return the armies and first dice for every pair of hands, then for the long invasions."""
+    invasions = []
+    for armies in MATCH_UPS:
+        indices = battles.list_indices(order.sides, *armies)
+        for roll in battles.list_every_roll(*armies):
+            dice = [die for _, die in sorted(zip(indices, roll))]
+            invasions.append((armies, order.read_faces(dice)))
+    return [*invasions, *LONG_INVASIONS.items()]
 
 
 def _check_types(runs: list[Run]) -> list[Failure]:

@@ -18,6 +18,7 @@ ALL_CRITERIA = *LOOPS, *USAGE, *OUTPUT
 USAGE_COUNT = 7  # battles, in which the calls of each utility are counted
 # For a program that does not get to -1.
 BRIEF_SCRIPTS: list[battles.Script] = [([1], battles.WORKED_ROLLS[0]), ([USAGE_COUNT], ())]
+ENDLESS_REPORTS_LIMIT = 1_000  # steps; a few reports are enough to judge the first
 # For dice that cannot be followed. New dice give four equal reports under once in 100 million.
 REPEATED_COUNTS = [503] * 4
 STATISTICAL_COUNT = 40_009
@@ -40,6 +41,8 @@ class ProgramCheck:
         if probe.extra_prompts and is_misread:  # its prompt for a count has none of COUNT_WORDS
             self._count_words, self.conversations = dialogue.ANY_WORDS, []
             self._probe = probe = self.converse([1, 2])
+        if probe.has_endless_reports:
+            self.call = replace(call, limit=ENDLESS_REPORTS_LIMIT)
         self._sentinel_only = self.converse([])
         self.converse([USAGE_COUNT], observer=self.counter)
         scripts = battles.SCRIPTS if probe.sentinel_turn else BRIEF_SCRIPTS

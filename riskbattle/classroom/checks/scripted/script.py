@@ -32,7 +32,7 @@ class Score(NamedTuple):
     caller: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Run:
     """One call, or one count typed at a program's prompt: its script, and what was observed."""
 
@@ -133,5 +133,5 @@ def run_calls(runs: Sequence[Run], script: DiceScript | None) -> list[Run]:
     return list(runs)
 
 
-def get_step_limit(battle_count: int) -> int:
-    return STEP_LIMIT + STEPS_PER_BATTLE * max(battle_count, 0)
+def get_step_limit(battle_count: int, base_limit: int = STEP_LIMIT) -> int:
+    return base_limit + STEPS_PER_BATTLE * max(battle_count, 0)
