@@ -1,4 +1,4 @@
-"""Syntax classes for Python source, shared by the trace viewer and the review page."""
+"""Python source as highlighted HTML, shared by the trace viewer and the review page."""
 
 from functools import lru_cache
 

@@ -102,8 +102,8 @@ def find_differences(path: str, old: Any, new: Any) -> Iterator[tuple[str, str]]
         index = next(i for i, (a, b) in enumerate(zip_longest(old, new)) if a != b)
         yield f"{path}[{index}:]", format_snapshot(new[index:])
         return
-    is_same_kind = isinstance(old, Snapshot) and isinstance(new, Snapshot) and old.kind is new.kind
-    if not is_same_kind or new.kind in (str, set):
+    is_comparable = type(old) is type(new) is Snapshot and old.kind is new.kind
+    if not is_comparable or new.kind in (str, set):
         yield path, text
         return
     if old.length != new.length and new.kind is not object:
@@ -113,9 +113,9 @@ def find_differences(path: str, old: Any, new: Any) -> Iterator[tuple[str, str]]
         yield f"len({path})", str(new.length)
     old_items = dict(zip(old.keys, old.items))
     for key, item in zip(new.keys, new.items):
-        if old_items.get(key, NO_VALUE) is not item:
+        if (old_item := old_items.get(key, NO_VALUE)) is not item:
             child = f"{path}.{key}" if new.kind is object else f"{path}[{format_value(key)}]"
-            yield from find_differences(child, old_items.get(key, NO_VALUE), item)
+            yield from find_differences(child, old_item, item)
 
 
 def _has_library_repr(value: object) -> bool:

@@ -1,6 +1,15 @@
 // Displays a widget's picture and message, and keeps its keys from JupyterLab's commands.
 
-if (!window.riskbattleHandleKey) addEventListener("keydown", (window.riskbattleHandleKey = handleKey), true);
+// Every widget loads this module. Adding the same listener again has no effect.
+addEventListener("keydown", (window.riskbattleHandleKey ??= handleKey), true);
+addEventListener("beforeinput", (window.riskbattleHandleInput ??= handleInput), true);
+
+// In a widget, typing and its undo change only a text box: never a slider's readout or a cell.
+function handleInput(event) {
+  if (!document.activeElement.closest(".riskbattle")) return;
+  event.stopPropagation(); // JupyterLab would cancel the browser's undo
+  if (!event.target.matches("input")) event.preventDefault();
+}
 
 function handleKey(event) {
   const { key, target } = event;
@@ -19,10 +28,9 @@ function handleKey(event) {
 // Left and right step the trace that is most in view, unless they move a slider or a text cursor.
 function forwardArrow(event, widget) {
   const { key, target } = event;
-  const isUsed = target.matches("input, textarea, select, [role=slider], .rb-viewer, .rb-viewer *");
-  if (isUsed || (target.isContentEditable && target.textContent)) return;
+  if (target.matches("input, textarea, select, [role=slider], .rb-viewer, .rb-viewer *")) return;
   const viewer = findInView(".rb-viewer", widget) ?? findInView(".rb-viewer", document);
-  if (!viewer) return;
+  if (!viewer || (target.isContentEditable && target.textContent)) return;
   event.stopImmediatePropagation();
   event.preventDefault();
   viewer.focus({ preventScroll: true });
@@ -35,18 +43,16 @@ function forwardCharacter(event, widget) {
   const prompt = widget ? widget.querySelector(".rb-prompt") : findInView(".rb-prompt", scope);
   if (!prompt) return;
   event.stopImmediatePropagation();
-  if (prompt.disabled) focusFirstControl(prompt.closest(".riskbattle"));
-  prompt.focus(); // the browser then types this key there
+  focusFirstControl(prompt.closest(".riskbattle")); // the browser then types this key there
 }
 
 function findInView(selector, scope) {
-  const measureVisibleHeight = (element) => {
+  const measure = (element) => {
     const box = element.getBoundingClientRect();
-    const view = (element.closest(".jp-WindowedPanel-outer") ?? document.body).getBoundingClientRect();
-    return element.checkVisibility() ? Math.min(box.bottom, view.bottom) - Math.max(box.top, view.top) : 0;
+    return element.checkVisibility() ? Math.min(box.bottom, innerHeight) - Math.max(box.top, 0) : 0;
   };
-  const elements = [...(scope?.querySelectorAll(selector) ?? [])].filter((element) => measureVisibleHeight(element) > 0);
-  return elements.sort((first, second) => measureVisibleHeight(second) - measureVisibleHeight(first))[0];
+  const elements = [...(scope?.querySelectorAll(selector) ?? [])];
+  return elements.filter((element) => measure(element) > 0).sort((a, b) => measure(b) - measure(a))[0];
 }
 
 function focusFirstControl(widget) {
@@ -70,8 +76,6 @@ function hideFallback(widget) {
 function attach(widget) {
   widget.tabIndex = -1; // so that a click on any part puts the focus inside
   hideFallback(widget);
-  // A slider's readout, if typed over, would disagree with the picture.
-  widget.addEventListener("beforeinput", (event) => event.target.matches(".widget-readout") && event.preventDefault());
   // A control that is disabled while it has the focus would swallow every later key.
   let focused = null;
   widget.addEventListener("focusin", (event) => (focused = event.target));
@@ -81,17 +85,17 @@ function attach(widget) {
   }).observe(widget, { subtree: true, attributeFilter: ["disabled"] });
 }
 
-function render({ model, el }) {
+function render({ model, el, signal }) {
   el.innerHTML = `<div class="rb-figure"><div></div><img></div><div role="status"></div>
     <p class="rb-disconnected" hidden>These controls have stopped. Choose Run &gt; Run All Cells.</p>`;
   const [figure, status, notice] = el.children;
   const [detail, image] = figure.children;
-  const showMessage = () => {
+  const showText = () => {
     status.textContent = image.alt = model.get("message");
     status.hidden = !status.textContent;
     status.role = status.hidden ? "none" : "status";
+    detail.innerHTML = model.get("detail_html");
   };
-  const showDetail = () => (detail.innerHTML = model.get("detail_html"));
   const showPicture = () => {
     const png = model.get("png");
     URL.revokeObjectURL(image.src);
@@ -99,15 +103,15 @@ function render({ model, el }) {
     image.width = model.get("width");
     if (!image.hidden) image.src = URL.createObjectURL(new Blob([png], { type: "image/png" }));
   };
-  for (const [name, show] of [["png", showPicture], ["message", showMessage], ["detail_html", showDetail]]) {
-    model.on(`change:${name}`, show);
-    show();
-  }
+  model.on("change:message change:detail_html", showText);
+  model.on("change:png", showPicture);
+  showText();
+  showPicture();
 
   // A view is rendered before it is in the page.
-  const attachWhenConnected = () =>
-    el.isConnected ? attach(el.closest(".riskbattle")) : (request = requestAnimationFrame(attachWhenConnected));
-  let request = requestAnimationFrame(attachWhenConnected);
+  const attachIfConnected = () =>
+    el.isConnected ? attach(el.closest(".riskbattle")) : signal.aborted || requestAnimationFrame(attachIfConnected);
+  requestAnimationFrame(attachIfConnected);
 
   // ipywidgets marks a widget when its kernel restarts, but not when it is shut down or changed.
   const getKernelId = () => model.widget_manager?.kernel?.id;
@@ -117,10 +121,7 @@ function render({ model, el }) {
     notice.hidden = getKernelId() == kernelId && !widget?.matches(".jupyter-widgets-disconnected");
     widget?.classList.toggle("rb-is-disconnected", !notice.hidden);
   }, 500);
-  return () => {
-    clearInterval(timer);
-    cancelAnimationFrame(request);
-  };
+  return () => clearInterval(timer);
 }
 
 export default { render };

@@ -1,6 +1,5 @@
 // Displays a trace that Python recorded. Stepping needs no kernel, so exported pages use this too.
 
-const MAX_VISIBLE_LINES = 12;
 const MAX_REPEATED_LENGTH = 48;
 const MAX_OUTPUT_LENGTH = 4000;
 
@@ -21,8 +20,8 @@ function createListing({ first, lines }, executedLines) {
     code.style.setProperty("--indent", `${code.textContent.search(/\S|$/) + 4}ch`);
     const row = createElement("div", "rb-line", createElement("span", "rb-line-number", first + offset), code);
     row.dataset.line = first + offset;
-    row.classList.toggle("rb-executed", executedLines.has(first + offset));
-    row.title = executedLines.has(first + offset) ? "Go to the next time this line runs" : "";
+    if (row.classList.toggle("rb-executed", executedLines.has(first + offset)))
+      row.title = "Go to the next time this line runs";
     return row;
   });
 }
@@ -126,8 +125,7 @@ function createViewer(parent, title, diceSliders = "") {
     log.hidden = !output;
     slider.max = steps.length;
     // The listing keeps its height inside a shorter function, so that the page does not jump.
-    root.style.setProperty("--lines", Math.min(Math.max(...listings.map((rows) => rows.length)), MAX_VISIBLE_LINES));
-    root.classList.toggle("rb-has-output", Boolean(output));
+    root.style.setProperty("--lines", Math.max(...listings.map((rows) => rows.length)));
     if (steps.length) showStep(isUpdate ? steps.length - 1 : 0);
     else find("[role=status]").textContent = trace.ending;
   };
