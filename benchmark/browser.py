@@ -53,14 +53,20 @@ PLAYED_WIDGETS = [
 TIME_NEW_PICTURE = """async (control, key) => {
     const panel = control.closest(".riskbattle");
     const findImage = () => panel.querySelector("img:not([hidden])");
-    const old = findImage(), oldSource = old.src, start = performance.now();
+    const old = findImage(), oldSource = old.src, status = panel.querySelector("[role=status]");
+    const oldStatus = status.textContent;
+    // One more battle seldom moves a pixel. Its text comes in the same message as its picture.
+    const isUnchanged = image => control.textContent == "One more battle"
+        ? status.textContent == oldStatus
+        : image == old && image.src == oldSource;
+    const start = performance.now();
     if (key) control.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
     else control.click();
     await new Promise((resolve, reject) => {
         setTimeout(reject, 10000);
         new MutationObserver((_, observer) => {
             const image = findImage();
-            if (!image || image == old && image.src == oldSource) return;
+            if (!image || isUnchanged(image)) return;
             observer.disconnect();
             resolve(image.decode());
         }).observe(panel, {subtree: true, childList: true, attributes: true});

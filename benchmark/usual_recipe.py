@@ -29,7 +29,7 @@ def use_usual_recipe(widget: Widget) -> Widget:
             _, axes = pyplot.subplots(1, len(renderers), figsize=size, squeeze=False)
             widget.renderers = list(map(create_uncached_renderer, renderers, axes[0]))
             list(widget.simulate())
-            widget.frame.message = widget.draw()
+            widget.draw()
             pyplot.show()
         widget.draw_controls()
 

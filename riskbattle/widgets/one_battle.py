@@ -9,6 +9,8 @@ from riskbattle.widgets.base import Widget
 from riskbattle.widgets.controls import create_button, create_row, create_slider
 from riskbattle.widgets.renderer import ChartRenderer
 
+SLIDER_DELAY_SECONDS = 0.03
+
 
 class Dice(NamedTuple):
     attacker_1: int = 1
@@ -33,6 +35,11 @@ class OneBattle(Widget):
         )
         rows = create_row(*self.sliders[:3]), create_row(*self.sliders[3:], self.roll)
         self.lay_out(*rows, **dict(zip(Dice._fields, self.sliders)))
+
+    def draw_controls(self) -> None:
+        # Each slider takes a message of its own, which would delay the picture in the browser.
+        if not (self._view_count and self.schedule(SLIDER_DELAY_SECONDS, super().draw_controls)):
+            super().draw_controls()
 
     def draw(self) -> str:
         attacker, defender = self.state[:3], self.state[3:]

@@ -57,4 +57,5 @@ class Run:
         table = build_outcome_table(Rules())[0]
         if offset + self.draws.size > BLOCK_SIZE:  # the block may end in this chunk
             self.draws = self.draws[table[self.draws, 0] != REJECTED][: BLOCK_SIZE - offset]
-        return table.take(self.draws, mode="wrap")
+        outcomes: ByteArray = table.take(self.draws, mode="wrap")
+        return outcomes

@@ -38,6 +38,7 @@ class WidgetMachine(RuleBasedStateMachine):
         self.monkeypatch = pytest.MonkeyPatch()
         self.event_loop = ManualEventLoop(self.monkeypatch)
         self.widget = self.create_widget()
+        self.widget._view_count = 1
         self.widget.renderers = self.get_reference().renderers  # shares the cached backgrounds
 
     def teardown(self):
@@ -222,6 +223,7 @@ class OneBattleMachine(WidgetMachine):
     @rule(index=st.integers(0, 4), die=st.integers(1, 6))
     def move_slider(self, index, die):
         self.widget.sliders[index].value = die
+        self.event_loop.run_until_idle()
         self.dice = *self.dice[:index], die, *self.dice[index + 1 :]
 
     @rule(dice=st.tuples(*[st.integers(1, 6)] * 5))
