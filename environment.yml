@@ -6,6 +6,7 @@ dependencies:
   - python=3.15
   - pip
   # conda-forge's pandas, Matplotlib, Pillow and JupyterLab do not solve with Python 3.15.
+  # pip takes the newest versions, where uv takes those that this release was tested with.
   - pip:
       - jupyterlab
       - ipywidgets

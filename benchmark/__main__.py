@@ -1,4 +1,7 @@
-"""Time riskbattle beside its peers: `uv run --group bench python -m benchmark [PART ...]`."""
+"""Time riskbattle beside its peers.
+
+uv run --with-requirements benchmark/requirements.txt python -m benchmark [PART ...]
+"""
 
 import os
 import platform

@@ -1,11 +1,44 @@
-"""What a student sees of the libraries that an installation resolves to."""
+"""The declared dependencies, and what a student sees of the libraries that they resolve to."""
 
+import ast
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
 
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 ANSI_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+ROOT = Path(__file__).parents[1]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+
+
+def normalize_name(requirement):
+    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+
+def list_imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                yield getattr(node, "module", alias.name).partition(".")[0]
+
+
+def test_every_imported_package_is_a_declared_dependency():
+    declared = set(map(normalize_name, PYPROJECT["project"]["dependencies"]))
+    distributions = packages_distributions()
+    for path in (ROOT / "riskbattle").rglob("*.py"):
+        for package in set(list_imported_packages(path)) - {"riskbattle", *sys.stdlib_module_names}:
+            assert declared & set(map(normalize_name, distributions[package])), (path, package)
+
+
+def test_docs_give_pip_the_same_cutoff_as_uv():
+    paths = ROOT / "README.md", *ROOT.glob("docs/*.md")
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
+    cutoffs = re.findall(r"--uploaded-prior-to ([\w:-]+)", text)
+    assert set(cutoffs) == {PYPROJECT["tool"]["uv"]["exclude-newer"]}
 
 
 def test_kernel_traceback_quotes_the_source_unchanged():

@@ -23,7 +23,8 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v7
-      - run: bash .ci/conda "$CONDA/bin/conda" "$RUNNER_TEMP"
+      - uses: mamba-org/setup-micromamba@v3
+      - run: bash .ci/conda micromamba "$RUNNER_TEMP"
 
   laptops:
     strategy:
@@ -37,7 +38,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v7
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - run: python -m pip install --only-binary ':all:' uv .
