@@ -1,144 +1,178 @@
+"""`verify` lists every problem, so one notebook, and so one kernel, holds many cases."""
+
 import os
 import re
+import tempfile
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from riskbattle.classroom.notebook_tools.execution import run_notebook
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from riskbattle.cli import run_cli
+from tests.student_code import SOLUTIONS, UTILITY_NAMES
 
-SOLUTION = (
-    "<details>\n\n```python\ndef biggest_die(*dice):\n    return max(dice)\n```\n\n</details>"
-)
+EXERCISE = "def biggest_die(*dice):\n    ...\n\n\ncheck(biggest_die)"
 
 
-@pytest.fixture(scope="module")
-def valid_notebook(tmp_path_factory):
-    """A teacher's lesson, with outputs from --refresh."""
-    path = tmp_path_factory.mktemp("sound") / "my lesson [1].ipynb"
-    exercise = "def biggest_die(*dice):\n    ...\n\n\ncheck(biggest_die)"
-    cells = [
-        new_markdown_cell("# Mine"),
-        new_code_cell("from riskbattle import charts, check, widgets\nprint('hello')"),
-        new_code_cell(exercise, metadata={"tags": ["exercise", "raises-exception"]}),
-        new_markdown_cell(SOLUTION, metadata={"tags": ["solution"]}),
-        new_code_cell("charts.battle_dice([1, 2, 3], [4, 5])"),
-        new_code_cell("widgets.OneBattle()"),
-    ]
-    nbformat.write(new_notebook(cells=cells, metadata={"course": "mine"}), path)
-    run_cli(["verify", str(path.parent), "--refresh"])
+def create_code(source, *tags, **options):
+    """Return a code cell that has been run, by default with no output."""
+    return new_code_cell(source, metadata={"tags": list(tags)}, execution_count=1, **options)
+
+
+def create_exercise(source=EXERCISE):
+    return create_code(source, "exercise", "raises-exception", "nbval-ignore-output")
+
+
+def create_solution(value="max(dice)", tags=("solution",)):
+    code = f"def biggest_die(*dice):\n    return {value}"
+    source = f"<details>\n\n```python\n{code}\n```\n\n</details>"
+    return new_markdown_cell(source, metadata={"tags": list(tags)})
+
+
+def create_block(code):
+    return new_markdown_cell(f"```python\n{code}\n```", metadata={"tags": ["solution"]})
+
+
+def write_notebook(path, *cells, **metadata):
+    nbformat.write(new_notebook(cells=list(cells), metadata=metadata), path)
     return path
 
 
-def test_each_invalid_notebook_is_reported_with_its_cell(valid_notebook, tmp_path, capsys):
-    def save_variant(name, index, **changes):
-        notebook = nbformat.read(valid_notebook, 4)
-        notebook.cells[index].update(changes)
-        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
-
-    error = new_output("error", ename="NameError", evalue="name 'oops' is not defined")
-    save_variant("intact", 0)
-    save_variant("changed", 1, outputs=[new_output("stream", text="goodbye\n")])
-    save_variant("cleared", 4, outputs=[], execution_count=None)
-    save_variant("emptied", 4, outputs=[])
-    save_variant("stored", 2, source="oops", outputs=[error])
-    save_variant("crashing", 2, source="oops")
-    save_variant("wrong", 3, source=SOLUTION.replace("max", "min"))
-    save_variant(
-        "untagged",
-        2,
-        metadata={},
-        source="def biggest_die(*dice):\n    ...\nmax = min\ncheck(biggest_die)",
-    )
-    (tmp_path / "broken.ipynb").write_text("{")
-    with pytest.raises(SystemExit, match="8 of the notebooks failed"):
-        run_cli(["verify", str(tmp_path)])
-    out = capsys.readouterr().out
-    assert re.search(r"sound .*intact", out)
-    for line in (
-        "changed.ipynb, cell 2 .*its output has changed",
-        "cleared.ipynb, cell 5 .*no output is stored",
-        "emptied.ipynb, cell 5 .*its output has changed",
-        "stored.ipynb, cell 3 .*an error is stored",
-        "crashing.ipynb, cell 3 .*NameError",
-        "wrong.ipynb, cell 3 .*solution does not pass",
-        "untagged.ipynb, cell 3 .*solution does not pass",
-        "broken.ipynb, it cannot be read",
-    ):
-        assert re.search(f"FAILED .*{line}", out), out
+def assert_problems(directory, *cases):
+    """Verify a notebook of `cases`: each is a cell, or a cell and a pattern for its problem."""
+    cells = [case[0] if isinstance(case, tuple) else case for case in cases]
+    [problems] = dict(verify_notebooks(write_notebook(directory / "a.ipynb", *cells))).values()
+    patterns = [
+        rf"cell {number} \(.*\): .*{case[1]}"
+        for number, case in enumerate(cases, 1)
+        if isinstance(case, tuple)
+    ]
+    assert len(problems) == len(patterns), problems
+    for pattern, problem in zip(patterns, problems):
+        assert re.match(pattern, problem), problem
 
 
-def test_user_settings_do_not_affect_validation(valid_notebook, tmp_path, monkeypatch):
+def test_refreshed_lesson_is_sound_whatever_the_users_settings(tmp_path, monkeypatch, capsys):
     profile = tmp_path / "profile_default"
     profile.mkdir()
     (profile / "ipython_kernel_config.py").write_text("c.InlineBackend.figure_formats = {'svg'}")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
-    monkeypatch.setenv("MPLCONFIGDIR", str(valid_notebook / "unwritable"))
+    monkeypatch.setenv("MPLCONFIGDIR", str(profile / "ipython_kernel_config.py" / "unwritable"))
     monkeypatch.setenv("MPLBACKEND", "pdf")
-    assert dict(verify_notebooks(valid_notebook.parent)) == {valid_notebook: []}
-    assert nbformat.read(valid_notebook, 4).metadata == {"course": "mine"}
-
-
-def test_refresh_keeps_a_notebook_whose_run_fails(valid_notebook, tmp_path):
-    path, text = (
-        tmp_path / "a.ipynb",
-        valid_notebook.read_text().replace("check(biggest_die)", "1 / 0"),
-    )
-    path.write_text(text)
-    assert "ZeroDivisionError" in dict(verify_notebooks(tmp_path, refresh=True))[path][0]
-    assert path.read_text() == text and list(tmp_path.iterdir()) == [path]
-
-
-def write_notebook(path, *cells):
-    nbformat.write(new_notebook(cells=list(cells)), path)
-
-
-def test_refresh_keeps_an_edit_saved_during_the_run(tmp_path):
-    path = tmp_path / "a.ipynb"
-    write_notebook(path, new_code_cell("open('a.ipynb', 'w').write('saved edit')"))
-    assert "saved by another program" in dict(verify_notebooks(tmp_path, refresh=True))[path][0]
-    assert path.read_text() == "saved edit" and list(tmp_path.iterdir()) == [path]
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no private mode")
-def test_refresh_skips_a_read_only_notebook_and_keeps_a_private_mode(tmp_path):
-    modes = {tmp_path / "read-only.ipynb": 0o444, tmp_path / "private.ipynb": 0o600}
-    for path, mode in modes.items():
-        write_notebook(path, new_code_cell("1 + 1"))
-        path.chmod(mode)
-    read_only, private = modes
-    original = read_only.read_bytes()
-    problems = dict(verify_notebooks(tmp_path, refresh=True))
-    assert "read-only" in problems[read_only][0] and read_only.read_bytes() == original
-    assert not problems[private] and nbformat.read(private, 4).cells[0].outputs
-    assert {path: path.stat().st_mode & 0o777 for path in modes} == modes
-
-
-def test_nbval_markers_are_honoured(tmp_path):
-    write_notebook(
-        tmp_path / "a.ipynb",
-        new_code_cell("1 / 0", metadata={"tags": ["nbval-skip"]}),
-        new_code_cell("1 / 0", metadata={"tags": ["skip-execution"]}),
+    plot = "_ = interact(lambda count=3: (print(count), plt.plot([count]), plt.show())[0])"
+    path = write_notebook(
+        tmp_path / "my lesson [1].ipynb",
+        new_code_cell("from riskbattle import check"),
+        create_exercise(EXERCISE.replace("check(", "result = check(") + "\nprint(result.passed)"),
+        create_solution("min(dice)", ["hint"]),
+        create_solution(),
+        new_code_cell("from riskbattle import widgets\nwidgets.OneBattle()"),
+        new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 2])"),
+        new_code_cell(f"from ipywidgets import interact\n{plot}", metadata={"alt": "One point."}),
+        *(create_code("1 / 0", tag) for tag in ("nbval-skip", "skip-execution", "hint")),
         new_code_cell("# NBVAL_SKIP\n1 / 0"),
         new_code_cell("# NBVAL_RAISES_EXCEPTION\n1 / 0"),
         new_code_cell("# NBVAL_IGNORE_OUTPUT\nimport os\nos.getpid()"),
-        new_code_cell("os.getpid()", metadata={"tags": ["nbval-ignore-output"]}),
+        create_code("os.getpid()", "nbval-ignore-output"),
+        course="mine",
     )
-    assert dict(verify_notebooks(tmp_path, refresh=True)) == {tmp_path / "a.ipynb": []}
+    path.chmod(0o600)
+    run_cli(["verify", str(tmp_path), "--refresh"])
+    assert re.fullmatch(r"sound .*\.ipynb, 1 solution tried\n", capsys.readouterr().out)
+    notebook = nbformat.read(path, 4)
+    assert notebook.metadata == {"course": "mine"}
+    assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
+    printed, picture, controls = notebook.cells[6].outputs
+    assert printed.text == "3\n" and picture.metadata["image/png"].alt == "One point."
+    assert list(controls.data) == ["text/plain"]
 
 
-def test_solution_cannot_use_a_name_that_a_later_cell_defines(tmp_path):
-    exercise = "from riskbattle import check\ndef biggest_die(*dice): ...\ncheck(biggest_die)"
-    solution = new_markdown_cell(SOLUTION.replace("max", "later"))
-    write_notebook(
-        tmp_path / "a.ipynb", new_code_cell(exercise), solution, new_code_cell("later = max")
+def test_every_faulty_cell_is_listed(tmp_path):
+    hello = [new_output("stream", text="hello\n")]
+    error = [new_output("error", ename="NameError", evalue="name 'oops' is not defined")]
+    assert_problems(
+        tmp_path,
+        create_code("print('hello')", outputs=hello),
+        (new_code_cell("print('never run')"), "no output is stored"),
+        (create_code("print('goodbye')", outputs=hello), "its output has changed"),
+        (create_code("print('emptied')"), "its output has changed"),
+        (create_code("pass", outputs=error), "an error is stored"),
+        (create_code("oops"), "NameError"),
+        (create_code("%matplotlb inline\nassert 2 + 2 == 5"), "UsageError"),
+        (create_code("# Timed\n%%time\npass"), "UsageError"),
+        create_code("import ipywidgets\noutput = ipywidgets.Output()"),
+        (create_code("with output:\n    1 / 0\noutput.clear_output()"), "ZeroDivisionError"),
+        (create_code("_ = ipywidgets.interact(lambda count=0: 1 / count)"), "ZeroDivisionError"),
+        (create_code("import os; os._exit(1)"), "Kernel died"),
     )
-    [problems] = dict(verify_notebooks(tmp_path, refresh=True)).values()
-    assert "NameError" in problems[0]
 
 
-def test_dead_kernel_is_reported_with_its_cell(tmp_path):
-    write_notebook(tmp_path / "a.ipynb", new_code_cell("import os; os._exit(1)"))
-    [problems] = dict(verify_notebooks(tmp_path, refresh=True)).values()
-    assert problems == ["cell 1 (import os; os._exit(1)): Kernel died"]
+def test_every_solution_that_fails_or_cannot_be_tried_is_listed(tmp_path):
+    (tmp_path / "helper.py").write_text("select = min\n")
+    wrong, no_check = "its solution does not pass", "no check ran"
+    utilities = "\n".join(SOLUTIONS[name] for name in UTILITY_NAMES)
+    save = f"rb.save_homework({', '.join(UTILITY_NAMES)})\ncheck(biggest_die)"
+    assert_problems(
+        tmp_path,
+        create_code("import helper\nimport riskbattle as rb\nfrom riskbattle import check"),
+        *((create_exercise(), wrong), create_solution("min(dice)")),
+        *((create_exercise(), wrong), create_solution("helper.select(dice)")),
+        *((create_exercise(), wrong), create_solution("later(dice)")),
+        *((create_exercise(), "SyntaxError"), create_solution("max(")),
+        *((create_exercise("def biggest_die(*dice): ..."), no_check), create_solution()),
+        *((create_exercise("if False:\n    check(biggest_die)"), no_check), create_solution()),
+        *((create_exercise("total = ..."), "AssertionError"), create_block("assert 1 + 1 == 3")),
+        *(create_exercise("total = ..."), create_block("total = 2\nassert total == 2")),
+        *(create_exercise(f"%xmode Plain\n{EXERCISE}"), create_solution()),
+        *(create_code(EXERCISE + ";"), (create_solution(), "answers no cell tagged exercise")),
+        *((create_exercise(), "no Markdown cell tagged solution"), create_solution(tags=[])),
+        (create_exercise("oops"), "NameError"),
+        create_block("assert True"),
+        *(create_exercise("pass"), create_block(f"import random\n{utilities}\n{save}")),
+        create_code("helper.select = later = max"),
+    )
+    assert not (tmp_path / "mine").exists()
+
+
+def test_notebook_saved_with_live_output_widgets_is_sound(tmp_path):
+    source = "from ipywidgets import interact\nprint('before')\n_ = interact(lambda n=3: print(n))"
+    notebook = NotebookClient(new_notebook(cells=[new_code_cell(source)])).execute()
+    assert_problems(tmp_path, *notebook.cells)
+
+
+def test_exit_status_counts_the_notebooks_that_failed(tmp_path, capsys):
+    (tmp_path / "broken.ipynb").write_text("{")
+    skipped = create_code(EXERCISE, "exercise", "skip-execution")
+    write_notebook(tmp_path / "unanswered.ipynb", skipped)
+    write_notebook(tmp_path / "without solutions.ipynb", skipped, riskbattle={"version": "0.4.0"})
+    with pytest.raises(SystemExit, match="2 of the notebooks failed"):
+        run_cli(["verify", str(tmp_path)])
+    broken, unanswered, lesson = capsys.readouterr().out.splitlines()
+    assert re.match("FAILED .*broken.ipynb, it cannot be read", broken)
+    assert re.match("FAILED .*unanswered.ipynb, cell 1 .*tagged solution", unanswered)
+    assert re.match("sound .*without solutions.ipynb, 0 solutions tried", lesson)
+
+
+def test_refresh_keeps_a_notebook_that_fails_is_read_only_or_is_saved_meanwhile(tmp_path):
+    failing = write_notebook(tmp_path / "a.ipynb", new_code_cell("1 / 0"))
+    read_only = write_notebook(tmp_path / "b.ipynb", new_code_cell("1 + 1"))
+    read_only.chmod(0o444)
+    expected = {path: path.read_bytes() for path in (failing, read_only)}
+    edit = "from pathlib import Path\nPath('c.ipynb').write_text('saved edit')"
+    edited = write_notebook(tmp_path / "c.ipynb", new_code_cell(edit))
+    problems = dict(verify_notebooks(tmp_path, refresh=True))
+    assert "ZeroDivisionError" in problems[failing][0] and "read-only" in problems[read_only][0]
+    assert "saved by another program" in problems[edited][0]
+    contents = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert contents == expected | {edited: b"saved edit"}
+
+
+def test_temporary_directory_may_be_too_long_for_a_socket_path(tmp_path, monkeypatch):
+    (directory := tmp_path / ("t" * 96)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(directory))
+    notebook = new_notebook(cells=[new_code_cell("print(1)")])
+    run_notebook(tmp_path, notebook, setup_code="")
+    assert notebook.cells[0].outputs[0].text == "1\n"
