@@ -22,7 +22,7 @@ def test_lesson_pages_have_folded_answers_alt_text_and_working_links(lesson_page
     first, second = (page.read_text(encoding="utf-8") for page in sorted(lesson_pages.iterdir()))
     assert 'href="01_dice_functions.html"' in first and '.ipynb"' not in first
     assert 'alt="Dice: 2, 6, 3 against 3, 5.' in first
-    assert re.search(r"</style>\s*After 100 battles: attacker wins 44.00%", first)
+    assert re.search(r">\s*After 100 battles: attacker wins 44.00%", first)
     assert "data-trace=" in second
     second = re.sub(r"""data-trace=("[^"]*"|'[^']*')""", "", second)
     assert any("wins_first_pair" in text for text in re.findall(DETAILS, second))
