@@ -47,9 +47,10 @@ def read_symbols(feedback):
         (LOOP.format(FIGHT), "✓✓✓✓✓✗", "printed no report"),
         (LOOP.format(f"{FIGHT}\n        {PRINTS[0]}"), "✓✓✓✓✓✗", "attacker loses 0 armies"),
         (COMPLETE.replace("defender_wins +", "defender_win +"), "✓✓✗○○○", "NameError"),
+        (LOOP.format("oops").replace("PROMPT", "'Number? '"), "✗✓✗○○○", "The prompt is wrong"),
         (COMPLETE, "✓✓✓✓✓✓", "Passed: main"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_half_built_program_is_told_how_far_it_has_got(code, symbols, phrase):
     feedback = check_main(code)

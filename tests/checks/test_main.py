@@ -77,7 +77,7 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         (edit_main("range(n)", "range(20)"), "it fought 20"),
         (edit_main(ZEROS, ZEROS + "        n = 20\n"), "it fought 20"),
         (edit_main(" + tied", "", "100 * k / n", "100 * k // n"), "divide with //"),
-        (edit_main("to exit ", "to exit: ", " + tied", ""), "failed: it reports wrong losses"),
+        (edit_main("to exit ", "to exit: ", " + tied", ""), "failed, as it reports wrong losses"),
         (
             edit_main("2 * won", "2.0 * won"),
             "loses 2.0 armies\nIt should be:\n    defender loses 2 armies",

@@ -60,7 +60,7 @@ def _format_checklist(program: ProgramCheck) -> str:
         causes = ", and ".join(f"it {failure.cause}" for failure in found)
         blocking = [failure.criteria for failure in found if not failure.is_structural]
         if found:
-            symbol, status = ("✗", "failed: ") if blocking else ("!", "would lose marks: ")
+            symbol, status = ("✗", "failed, as ") if blocking else ("!", "would lose marks, as ")
         else:
             symbol, status = ("✓", "passed") if reached >= {*criteria} else ("○", "not reached")
         lines.append(f"{symbol} {index + 1}. {title}: {status}{causes}\n")

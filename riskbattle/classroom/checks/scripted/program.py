@@ -73,6 +73,7 @@ class ProgramCheck:
         yield self.crash
         if self._sentinel_only.sentinel_turn:
             self.observed.add(Criterion.ASKS)
+            yield dialogue.check_prompts(self._sentinel_only)
             if not dialogue.check_sentinel(self._sentinel_only):
                 self.observed.add(Criterion.EXITS)
 
