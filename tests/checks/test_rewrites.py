@@ -60,12 +60,19 @@ def rename_helpers(code):
 
 def rename_variables(code):
     tree = ast.parse(code)
+    parameters = [node for node in ast.walk(tree) if isinstance(node, ast.arg)]
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    stored -= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    stored |= {node.arg for node in parameters}
     for node in names:
         node.id += "_renamed" * (node.id in stored)
+    for node in parameters:
+        node.arg += "_renamed"
     return ast.unparse(tree)
+
+
+def add_debug_print(code):
+    return code.replace(":\n", ":\n    print('starting')\n", 1)
 
 
 def convert_for_to_while(code):
@@ -83,15 +90,35 @@ def delegate_to_helper(code):
     return code.replace(f"def {name}", "def work") + f"\ndef {name}(*args): return work(*args)"
 
 
-REWRITES = [
-    *(use_own_helpers, wrap_helpers, wrap_helpers_without_wraps, cache_helpers, inline_scoring),
-    *(inline_dice_and_scoring, rename_helpers, rename_variables, convert_for_to_while),
-    *(convert_while_to_break, delegate_to_helper, delegate_to_package),
-]
+def list_solutions(pattern):
+    return [name for name, code in SOLUTIONS.items() if re.search(pattern, code)]
 
 
-@pytest.mark.parametrize("name", SOLUTIONS)
-def test_rewritten_solution_passes(name):
-    for rewrite in REWRITES:
-        feedback = check(define_function(rewrite(SOLUTIONS[name])))
-        assert feedback.passed, f"{rewrite.__name__}: {feedback}"
+ROLLING = list_solutions(r"one_battle\(|after_battle\(")
+SCORING = list_solutions(r"one_battle\(")
+# Each rewrite, with the solutions whose behaviour it can affect.
+REWRITES = {
+    use_own_helpers: ROLLING,
+    wrap_helpers: [*ROLLING, "count_wins"],
+    wrap_helpers_without_wraps: [*ROLLING, "count_wins"],
+    cache_helpers: [*SCORING, *UTILITY_NAMES[1:], "count_wins"],
+    inline_scoring: SCORING,
+    inline_dice_and_scoring: ROLLING,
+    rename_helpers: ROLLING,
+    delegate_to_package: ROLLING,
+    rename_variables: list_solutions(r"def \w+\(\w| = "),
+    convert_for_to_while: list_solutions(" for "),
+    convert_while_to_break: list_solutions(" while "),
+    delegate_to_helper: list(SOLUTIONS),
+    add_debug_print: list(SOLUTIONS),
+}
+
+
+@pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.__name__)
+def test_rewritten_solution_passes(rewrite):
+    assert REWRITES[rewrite]
+    for name in REWRITES[rewrite]:
+        code = rewrite(SOLUTIONS[name])
+        assert ast.dump(ast.parse(code)) != ast.dump(ast.parse(SOLUTIONS[name])), name
+        feedback = check(define_function(code))
+        assert feedback.passed, str(feedback)

@@ -199,15 +199,13 @@ def check_repeats(groups: Sequence[Sequence[Run]]) -> Failure | None:
 def check_scores(run: Run) -> Failure | None:
     """Where each battle was scored once, find a score that is not that of its dice."""
     scores = run.scores if len(run.scores) == len(run.rolls) else []
-    for roll, expected, (value, name, arguments, caller) in zip(
-        run.rolls, _list_scores(run), scores
-    ):
-        if is_integer(value) and value != expected:
+    for roll, (value, name, arguments, caller) in zip(run.rolls, scores):
+        if is_integer(value) and value != count_pairs_won(roll) - 1:
             details = f"{_describe_roll(roll)}\nBut {format_call(name, arguments)} gave {value}."
             if arguments:
                 highest = [*sorted(roll[:3], reverse=True)[:2], *sorted(roll[3:], reverse=True)]
                 details += f" In {caller}, that call should be {format_call(name, highest)}."
-            cause = "scores a battle from the wrong dice"
+            cause = "gives a battle the wrong score"
             return Failure("Wrong score", cause, details, run.call, run.result, (Criterion.DICE,))
     return None
 

@@ -38,22 +38,21 @@ WRONG_SUMS: dict[Function, str] = {
 def check_add_up_counts(function: Function, name: str) -> Feedback:
     if failures := check_parameters(function, 0):
         return Feedback(name, failures)
-    runs = [Run(Call(function, name, input_lines=typed)) for typed in TYPED_COUNTS]
-    for run in runs:
-        run_calls([run], None)
+
+    def converse(*scripts: Sequence[int]) -> Run:
+        runs = [Run(Call(function, name, input_lines=typed)) for typed in scripts]
+        return _run_in_a_row(runs, None)[-1]
 
     def is_match(mistake: Function) -> bool:
-        return all(matches(run.result.value, mistake(run.call.input_lines)) for run in runs)
+        return all(matches(run.result.value, mistake(typed)) for typed, run in trials)
 
-    repeats = [Run(Call(function, name, input_lines=TYPED_COUNTS[0])) for _ in range(2)]
-    for run, typed in zip(
-        [*runs, _run_in_a_row(repeats, None)[-1]], [*TYPED_COUNTS, TYPED_COUNTS[0]]
-    ):
+    trials = [(typed, converse(typed)) for typed in TYPED_COUNTS]
+    for typed, run in *trials, (TYPED_COUNTS[1], converse(*TYPED_COUNTS[:2])):
         if not matches(run.result.value, expected := sum(typed[:-1])):
             hint = STATE_HINT if run.call.earlier_calls else match_mistake(WRONG_SUMS, is_match)
             failure = create_failure(run.call, run.result, expected)
             return Feedback(name, [replace(failure, hint=hint)])
-    return Feedback(name, [], f"It is right in all {len(runs)} conversations, and -1 ends it.")
+    return Feedback(name, [], f"It is right in all {len(trials)} conversations, and -1 ends it.")
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,8 @@ class BattleExercise:
         if failures := check_helpers(script.helpers, name):
             return Feedback(name, failures)
         if crashes:
-            return Feedback(
-                name, [create_failure(crashes[-1].call, crashes[-1].result, 0, self.required)]
-            )
+            run = crashes[-1]
+            return Feedback(name, [create_failure(run.call, run.result, 0, self.required)])
         runs = [run for group in groups for run in group]
         if failure := self._check_runs(runs) or battles.check_repeats([[run] for run in runs]):
             return Feedback(name, [failure])
@@ -96,18 +94,17 @@ class BattleExercise:
             details = f"{call} rolled {dice} that the check could see, and a battle has five. "
             details += "Call one_battle() once for each battle."
             return Failure(NOT_CHECKED, "cannot be followed", details, call, runs[0].result)
-        if failure := find_first(battles.check_count, runs):
-            return failure
-        for run in runs:
-            if not _has_value(self.answer, run):
-                hint = match_mistake(
-                    self.mistakes, lambda f: all(map(partial(_has_value, f), runs))
-                )
-                hint = hint or (STATE_HINT if run.call.earlier_calls else "")
-                failure = create_failure(run.call, run.result, self.answer(*run.counts or ()))
-                details = f"{failure.details}\n{battles.describe_battles(run)}"
-                return battles.check_scores(run) or replace(failure, details=details, hint=hint)
-        return None
+        check_value = partial(self._check_value, runs)
+        return find_first(battles.check_count, runs) or find_first(check_value, runs)
+
+    def _check_value(self, runs: list[Run], run: Run) -> Failure | None:
+        if _has_value(self.answer, run):
+            return None
+        hint = match_mistake(self.mistakes, lambda wrong: all(_has_value(wrong, r) for r in runs))
+        hint = hint or (STATE_HINT if run.call.earlier_calls else "")
+        failure = create_failure(run.call, run.result, self.answer(*run.counts or ()))
+        details = f"{failure.details}\n{battles.describe_battles(run)}"
+        return battles.check_scores(run) or replace(failure, details=details, hint=hint)
 
 
 def _has_value(reference: Function, run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from riskbattle.common.statistics import fits_chances
 from riskbattle.odds import Tally, describe_shares, exact_odds
@@ -36,19 +37,12 @@ class ProgramCheck:
         self.call, self.script, self.counter = call, DiceScript(roles), CallCounter(roles)
         self.conversations: list[Conversation] = []
         self._borrowed, self._count_words = borrowed, dialogue.COUNT_WORDS
-        self._probe = probe = self.converse([1, 2])
-        is_misread = not probe.turns or isinstance(probe.result.exception, ValueError)
-        if probe.extra_prompts and is_misread:  # its prompt for a count has none of COUNT_WORDS
-            self._count_words, self.conversations = dialogue.ANY_WORDS, []
-            self._probe = probe = self.converse([1, 2])
-        if probe.has_endless_reports:
-            self.call = replace(call, limit=ENDLESS_REPORTS_LIMIT)
+        self._probe = self._run_probe()
         self._sentinel_only = self.converse([])
         self.converse([USAGE_COUNT], observer=self.counter)
-        scripts = battles.SCRIPTS if probe.sentinel_turn else BRIEF_SCRIPTS
-        self._groups = battles.run_battles(
-            self._list_turns, _has_some_figures, self.script, scripts
-        )
+        scripts = battles.SCRIPTS if self._probe.sentinel_turn else BRIEF_SCRIPTS
+        self._groups = battles.run_battles(self._run_turns, _has_figures, self.script, scripts)
+        self._turns = [turn for group in self._groups for turn in group]
         self.conversations.sort(key=lambda conversation: conversation.call.limit)
         crashes = [conversation for conversation in self.conversations if conversation.has_crashed]
         self.crash = crashes[0].create_exception_failure(*OUTPUT) if crashes else None
@@ -58,14 +52,23 @@ class ProgramCheck:
     def converse(
         self, counts: Sequence[int], dice: Sequence[int] = (), observer: Observer | None = None
     ) -> Conversation:
-        observer = observer or self.script
-        conversation = Conversation(
-            self.call, counts, dice, self._count_words, self.script, observer
-        )
+        observers = self.script, observer or self.script
+        conversation = Conversation(self.call, counts, dice, self._count_words, *observers)
         self.conversations.append(conversation)
         return conversation
 
-    def _list_turns(self, counts: Sequence[int], dice: Sequence[int] = ()) -> list[Turn]:
+    def _run_probe(self) -> Conversation:
+        """Hold a first conversation, and adapt the later ones to what it shows."""
+        probe = self.converse([1, 2])
+        is_misread = not probe.turns or isinstance(probe.result.exception, ValueError)
+        if probe.extra_prompts and is_misread:  # its prompt for a count has none of COUNT_WORDS
+            self._count_words, self.conversations = dialogue.ANY_WORDS, []
+            probe = self.converse([1, 2])
+        if probe.has_endless_reports:
+            self.call = replace(self.call, limit=ENDLESS_REPORTS_LIMIT)
+        return probe
+
+    def _run_turns(self, counts: Sequence[int], dice: Sequence[int] = ()) -> list[Turn]:
         return self.converse(counts, dice).turns
 
     def _check_crash(self) -> Iterator[Failure | None]:
@@ -78,33 +81,38 @@ class ProgramCheck:
                 self.observed.add(Criterion.EXITS)
 
     def _check(self) -> Iterator[Failure | None]:
-        conversations, turns = (
-            self.conversations,
-            [turn for group in self._groups for turn in group],
-        )
+        conversations, turns = self.conversations, self._turns
         if not turns:
             details = "It never asked for a count."
             yield self._probe.create_failure("never asks for a count", details, *ALL_CRITERIA)
             return
-        are_battles_known = any(turn.counts for turn in turns)
-        for turn in turns:
-            turn.counts = turn.counts or turn.infer_counts()
         has_report = any(turn.has_report for turn in turns)
         late_report = None if has_report else find_first(dialogue.check_late_report, conversations)
         yield find_first(dialogue.check_prompts, conversations)
         yield None if late_report else find_first(dialogue.check_sentinel, conversations)
         yield find_first(dialogue.check_repetition, conversations)
-        if not any(turn.counts or turn.has_losses() for turn in turns):
-            yield self._describe_no_battles(turns[0], has_report)
+        has_battles = any(turn.counts or turn.infer_counts() or turn.has_losses() for turn in turns)
+        if has_battles:
+            yield from self._check_battles(has_report)
         else:
-            yield find_first(battles.check_count, turns)
-            for failure in self._check_structure(turns):
-                yield replace(failure, is_structural=has_report)
-            yield self._check_dice(turns) if are_battles_known else self._check_odds()
-            if not has_report:
-                details = f"{turns[0].call} printed no report."
-                yield late_report or _create_failure(turns[0], "prints no report", details, *OUTPUT)
-        yield from report.check_reports(turns) if has_report else ()
+            yield self._describe_no_battles(turns[0], has_report)
+        if has_report:
+            yield from report.check_reports(turns)
+        elif has_battles:
+            details = f"{turns[0].call} printed no report."
+            yield late_report or _create_failure(turns[0], "prints no report", details, *OUTPUT)
+
+    def _check_battles(self, has_report: bool) -> Iterator[Failure | None]:
+        yield find_first(battles.check_count, self._turns)
+        for failure in self._check_structure():
+            yield replace(failure, is_structural=has_report)
+        if any(turn.counts for turn in self._turns):
+            suspects = filterfalse(_has_figures, self._turns)
+            yield battles.check_repeats(self._groups) or find_first(battles.check_scores, suspects)
+        elif self._probe.sentinel_turn:
+            yield self._check_odds()
+        for turn in self._turns:  # a report whose dice were not followed must agree with itself
+            turn.counts = turn.counts or turn.infer_counts()
 
     def _describe_no_battles(self, turn: Turn, has_report: bool) -> Failure:
         """Nothing is earned for what is absent: with no report no output, with no loop no loops."""
@@ -115,34 +123,33 @@ class ProgramCheck:
         cause = "fights no battles and prints no report"
         return _create_failure(turn, cause, details, *criteria, *OUTPUT)
 
-    def _check_structure(self, turns: list[Turn]) -> Iterator[Failure]:
-        counts = next(turn.counts for turn in turns if turn.count == USAGE_COUNT)
-        fought = max(min(sum(counts or [USAGE_COUNT]), USAGE_COUNT), 1)
+    def _check_structure(self) -> Iterator[Failure]:
+        totals = [sum(t.counts) for t in self._turns if t.counts and t.count == USAGE_COUNT]
+        fought = max(min([USAGE_COUNT, *totals]), 1)
         unused = {*self._borrowed, *self.counter.list_unused(fought)}
         prompts = filter(None, [*self._probe.turns, self._probe.sentinel_turn])
         return check_structure(self.counter, unused, fought, [turn.stack_depth for turn in prompts])
 
-    def _check_dice(self, turns: list[Turn]) -> Failure | None:
-        suspects = [turn for turn in turns if not _has_some_figures(turn)]
-        return battles.check_repeats(self._groups) or find_first(battles.check_scores, suspects)
-
     def _check_odds(self) -> Failure | None:
         """Test the reports of a program whose dice cannot be followed."""
         criteria = Criterion.DICE, *FIGURES
-        repeated = [str(turn.figures) for turn in self._list_turns(REPEATED_COUNTS)]
+        repeated = [str(turn.figures) for turn in self._run_turns(REPEATED_COUNTS)]
         if repeated[1:] and len(set(repeated)) == 1:
             details = f"With {REPEATED_COUNTS[0]} typed {len(repeated)} times, every report had "
             details += "the same figures. Each run needs battles with new dice."
             cause = "reports the same figures for every run"
             return self._probe.create_failure(cause, details, Criterion.COUNT, *criteria)
-        for turn in self._list_turns([STATISTICAL_COUNT]) if self._probe.sentinel_turn else ():
+        if (conversation := self.converse([STATISTICAL_COUNT])).has_crashed:
+            return conversation.create_exception_failure(*criteria)
+        for turn in conversation.turns:
             if (counts := turn.infer_counts()) and not fits_chances(counts, exact_odds().shares):
                 details = describe_shares(Tally(*counts))
                 return Failure("Wrong odds", "misses the exact odds", details, criteria=criteria)
         return None
 
 
-def _has_some_figures(turn: Turn) -> bool:
+def _has_figures(turn: Turn) -> bool:
+    """Either set of figures is enough to show which battles a report is about."""
     return turn.has_losses() or turn.has_percents()
 
 
