@@ -19,8 +19,9 @@ def create_report(source):
     """Give the three programs of `class_files` fixed reports, whatever the rubric is."""
     marks = dict.fromkeys(ELEMENTS, 5)
     if "<script>" in source:
-        crash = Deduction("the program raises NameError", "<b>", (), "battle_processor.py", 5)
-        return GradeReport(dict.fromkeys(ELEMENTS[:4], 5), [crash])
+        cause = "the program raises NameError"
+        crash = Deduction(cause, "<b>", ("output",), "battle_processor.py", 5)
+        return GradeReport(dict.fromkeys(ELEMENTS[:4], 5) | {"output": 0}, [crash])
     if " + ties" not in source:
         mistake = Deduction("the losses leave out the ties", "Count them.", ("output",))
         return GradeReport(marks | {"output": 4}, [mistake])

@@ -80,13 +80,14 @@ def test_platform_fills_the_identity_columns(rows):
     assert tuple(rows[0]) == COLUMNS and COLUMNS[-2:] == ("final_total", "comment")
     cells = [(row["student_id"], row["late"], row["total"], row["final_total"]) for row in rows]
     assert cells == [("101", "no", "35", ""), ("103", "yes", "", ""), ("102", "no", "34", "")]
+    assert rows[1]["notes"] == "output: the program raises NameError | Review: <b>"
     assert sorted(os.listdir("marks-feedback")) == ["_summary.txt", *(f"{n}.txt" for n in CANVAS)]
 
 
 def test_review_page_opens_on_the_mistakes_with_no_name(rows):
     header = read_page().header
     assert list_cells(header) == [
-        ["the program raises NameError", "1", "needs review"],
+        ["the program raises NameError", "1", "output"],
         ["the losses leave out the ties", "1", "output"],
     ]
     assert not any(
@@ -99,7 +100,7 @@ def test_review_page_lists_unfinished_rows_first_with_maxima_and_causes(rows):
     grade()
     page = read_page()
     assert list_cells(page.nav) == [
-        ["ngcy (103)", "fill in loops, uses_utilities, output, conventions"],
+        ["ngcy (103)", "fill in loops, uses_utilities, conventions"],
         ["wubo (102)", "fill in conventions"],
         ["leeana (101)", "finished, 39 of 40"],
     ]
@@ -110,7 +111,8 @@ def test_review_page_lists_unfinished_rows_first_with_maxima_and_causes(rows):
         ["total", "34 of 35", ""],
         ["final_total", "– of 40", ""],
     ]
-    assert crashed.mark.text.startswith("5    a1, a2, a3")
+    assert ["loops", "– of 5", "not observed: the program raises NameError"] in list_cells(crashed)
+    assert crashed.mark.i.text == "5" and "a1, a2, a3 = new_die_val()" in crashed.mark.text
     assert crashed.mark.em.text == "◀ the program raises NameError"
     assert not page("script") and "<script>" in crashed.text and crashed.pre.text == "<b>"
     assert "http" not in str(page).replace("http-equiv", "")

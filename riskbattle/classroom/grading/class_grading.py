@@ -13,7 +13,7 @@ from riskbattle.classroom.grading.grade_report import Deduction, GradeReport, es
 from riskbattle.classroom.grading.gradebook import Gradebook
 from riskbattle.classroom.grading.marks_table import MarksTable, fill_identity
 from riskbattle.classroom.grading.records import Record, RecordStore
-from riskbattle.classroom.grading.review_page import render_review_page
+from riskbattle.classroom.grading.review_page import render_listing, render_review_page
 from riskbattle.classroom.grading.roster import normalize_id
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.classroom.grading.summary import format_summary
@@ -92,7 +92,6 @@ def _add_rows(
             yield from store.add(record)
             table = table.reload()
             table.add_student(student.identity, record)
-            table.save()
             result = record.format_notes() if record.total is None else record.total
             yield f"[{number}/{len(students)}] {record.label}: {result}"
     finally:
@@ -109,6 +108,7 @@ def _update_rows(
     results = []
     for identity, row in rows:
         record = store.read(identity.label)
+        record.listing = record.listing or render_listing(record)
         results.append(result := RowResult(row, record))
         if row_counts[identity.key] > 1:
             result.problems.append("this student has several rows: delete all but one")

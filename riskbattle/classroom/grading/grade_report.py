@@ -1,5 +1,6 @@
 """One submission's marks and deductions, and their text."""
 
+import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from textwrap import indent
@@ -41,13 +42,14 @@ class GradeReport:
 
     def format_notes(self) -> str:
         """Return one line for the CSV. Whatever blocks grading is given in full."""
-        causes = [
-            f"{', '.join(elements)}: {cause}"
-            if elements
-            else f"Review: {' '.join((details or cause).split())}"
-            for cause, details, elements, *_ in self.deductions
-        ]
-        return escape_controls(" | ".join(dict.fromkeys([*causes, *self.remarks])))
+        notes: list[str] = []
+        for cause, details, elements, *_ in self.deductions:
+            is_blocking = not elements or (self.total is None and not notes)
+            if elements:
+                notes.append(f"{', '.join(elements)}: {cause}")
+            if is_blocking:
+                notes.append(f"Review: {' '.join((details or cause).split())}")
+        return escape_controls(" | ".join(dict.fromkeys([*notes, *self.remarks])))
 
     def format_feedback(self, marks: Marks, typed: Container[str] = (), comment: str = "") -> str:
         """Return the student's feedback for `marks`, of which the teacher set those in `typed`."""
@@ -77,4 +79,4 @@ def format_mark(marks: Marks, column: str, blank: str) -> str:
 
 def escape_controls(text: str) -> str:
     """Replace each character that a terminal would interpret with its escape sequence."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return re.sub(r"[^ -~\n]", lambda match: repr(match[0])[1:-1], text)

@@ -42,6 +42,7 @@ class MarksTable(Spreadsheet):
         ]
 
     def add_student(self, identity: Identity, report: GradeReport) -> None:
+        """Append a row to the table and to its file, which must have been saved."""
         self.rows.append(row := Row(self, []))
         cells = {
             "submission": identity.label,
@@ -51,13 +52,20 @@ class MarksTable(Spreadsheet):
         for column, value in (cells | report.marks).items():
             row[column] = value
         fill_identity(row, identity)
+        self._write(self.data + self.format_csv([row]).encode(errors="replace"))
 
     def reload(self) -> MarksTable:
         """Return this table or, if the teacher has saved the file meanwhile, her version."""
-        return self if self.path.read_bytes() == self.data else MarksTable(self.path, self.labels)
+        if self.path.read_bytes() == self.data:
+            return self
+        table = MarksTable(self.path, self.labels)
+        table.save()
+        return table
 
     def save(self) -> None:
-        data = self.format_csv().encode("utf-8-sig", "replace")  # Excel needs the byte-order mark
+        self._write(self.format_csv().encode("utf-8-sig", "replace"))  # Excel needs the BOM
+
+    def _write(self, data: bytes) -> None:
         if data != self.data and not create_file(self.path, data):
             replace_file(self.path, [data], expected=self.data)
         self.data = data

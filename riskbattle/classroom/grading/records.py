@@ -36,6 +36,7 @@ class Record(GradeReport):
     label: str = ""
     sources: dict[str, str] = field(default_factory=dict)
     fingerprint: str = ""
+    listing: str = ""  # `sources` as HTML, which is too slow to render in every run
     feedback_name: str = ""
     feedback: str = ""  # as last generated, without the teacher's own lines
     totals: dict[str, list[float | None]] = field(default_factory=dict)  # all that runs wrote

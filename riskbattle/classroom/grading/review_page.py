@@ -5,12 +5,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from riskbattle.classroom.grading.grade_report import MAXIMA, escape_controls, format_mark
+from riskbattle.classroom.grading.grade_report import ELEMENTS, MAXIMA, escape_controls, format_mark
 from riskbattle.classroom.grading.records import Record
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.classroom.grading.summary import count_mistakes, format_progress
 from riskbattle.common.formatting import render_html, render_table
-from riskbattle.common.highlighting import render_source_lines
+lazy from riskbattle.common.highlighting import render_source_lines
 
 
 def render_review_page(
@@ -41,6 +41,10 @@ def render_review_page(
         yield _render_section(index, result, read_record(result.label))
 
 
+def render_listing(record: Record) -> Markup:
+    return Markup().join(_render_file(path, record) for path in record.sources)
+
+
 def _render_status(result: RowResult) -> Markup:
     if result.tasks:
         return render_html(t'<b class="task">{"; ".join(result.tasks)}</b>')
@@ -51,6 +55,8 @@ def _render_section(index: int, result: RowResult, record: Record) -> Markup:
     marks = []
     for column in MAXIMA:
         causes = [cause for cause, elements in result.causes if column in elements]
+        if column in ELEMENTS and result.marks[column] is None:
+            causes = [f"not observed: {cause}" for cause, _ in result.causes[:1]]
         causes += ["set by you"] if column in result.typed else []
         mark = format_mark(result.marks, column, f"– of {MAXIMA[column]}")
         marks.append((column, mark, "; ".join(dict.fromkeys(causes))))
@@ -61,11 +67,10 @@ def _render_section(index: int, result: RowResult, record: Record) -> Markup:
     notes = record.remarks if record.fingerprint else [result.row["notes"]]
     notes += [f"{column}: {cell}" for column in ("late", "comment") if (cell := result.row[column])]
     items += [render_html(t"<li>{escape_controls(note)}</li>") for note in notes if note]
-    files = [_render_file(path, record) for path in record.sources]
     return render_html(
         t"""<section id="s{index}"><h2>{result.title} <small>{_render_status(result)}</small></h2>
 <div class="marks">{render_table(["Element", "Mark", "Cause"], marks)}<ul>{items}</ul></div>
-<div class="code">{files}</div></section>"""
+<div class="code">{Markup(record.listing)}</div></section>"""
     )
 
 

@@ -5,6 +5,7 @@ import io
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 lazy from bs4 import UnicodeDammit
@@ -42,14 +43,16 @@ class Spreadsheet:
         for index, heading in enumerate(self.header):
             self.columns.setdefault(heading.strip().casefold(), index)
 
-    def format_csv(self) -> str:
+    def format_csv(self, rows: Sequence[Row] = ()) -> str:
+        """Return `rows` or, by default, the whole file."""
+        table = [row.cells for row in rows] or self._preamble + [row.cells for row in self.rows]
         text = io.StringIO()
         csv.writer(
             text,
             delimiter=self.delimiter,
             lineterminator=self._newline,
             quoting=csv.QUOTE_ALL if self._quote_all else csv.QUOTE_MINIMAL,
-        ).writerows(self._preamble + [row.cells for row in self.rows])
+        ).writerows(table)
         return text.getvalue()
 
 
