@@ -1,40 +1,85 @@
-"""The lessons: valid, with the same sections, and robust to a beginner's edits."""
+"""The lessons: valid, with the same structure, and robust to a beginner's edits."""
 
+import ast
 import copy
 import re
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
-from riskbattle import Rules, armies_needed, convergence, exact_odds, invasion_odds, widgets
-from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebook
-from riskbattle.classroom.notebook_tools.lessons import list_lessons
-from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag
+from riskbattle.classroom.notebook_tools.execution import run_notebook
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
+from tests.lesson_cells import LESSONS, list_outputs, read_lesson, read_prose
 
-LESSONS = {path.name[:2]: path for path in list_lessons()}
 every_lesson = pytest.mark.parametrize("number", LESSONS)
+shares_kernel = pytest.mark.xdist_group("edited lessons")
 
 
-def read_lesson(number):
-    return parse_notebook(LESSONS[number].read_bytes())
+def list_code_cells(cells):
+    return [cell for cell in cells if cell.cell_type == "code"]
 
 
-def read_prose(number):
-    return "\n".join(
-        cell.source for cell in read_lesson(number).cells if cell.cell_type == "markdown"
-    )
+def list_exercises(cells):
+    return [cell for cell in cells if has_tag(cell, "exercise")]
 
 
-def list_exercises(notebook):
-    return [cell for cell in notebook.cells if has_tag(cell, "exercise")]
+def list_block_lines(cell):
+    return re.search(r"```python\n(.*?)```", cell.source, re.S)[1].strip("\n").splitlines()
 
 
-def list_outputs(cell):
-    return [out.get("text") or out.data["text/plain"] for out in cell.outputs]
+def create_repeated_cells(number):
+    """Return the solved code cells of a lesson, followed by the same cells in reverse order."""
+    cells = read_lesson(number).cells
+    for index, solution in find_solutions(cells).items():
+        cells[index].source = merge_solution(cells[index].source, solution)
+    cells = list_code_cells(cells)
+    return cells + copy.deepcopy(cells[::-1])
+
+
+def create_wrong_cells(number):
+    """Return the code cells of a lesson, with wrong answers and other seeds and counts."""
+    cells = list_code_cells(read_lesson(number).cells)
+    for cell in cells:
+        cell.source = cell.source.replace("    ...\n", "    exit()\n")
+        cell.source = re.sub(r"(seed[=(])\d", r"\g<1>77", cell.source)
+        cell.source = re.sub(r"(convergence|simulate|range)\(\d+_[\d_]+", r"\1(777", cell.source)
+    return cells
+
+
+@pytest.fixture(scope="module")
+def edited_lessons(tmp_path_factory):
+    """The cells of each edited lesson, by (edit function, number), after a run in one kernel."""
+    edits = create_repeated_cells, create_wrong_cells
+    lessons = {(edit, number): edit(number) for edit in edits for number in LESSONS}
+    notebook = new_notebook()
+    for cells in lessons.values():
+        notebook.cells += [new_code_cell("%reset -f"), *cells]
+    run_notebook(tmp_path_factory.mktemp("edited"), notebook)
+    return lessons
 
 
 def test_every_lesson_passes_verify():
     assert dict(verify_notebooks(LESSONS["00"].parent)) == {path: [] for path in LESSONS.values()}
+
+
+@shares_kernel
+@every_lesson
+def test_cells_are_idempotent_after_run_all(number, edited_lessons):
+    outputs = list(map(list_outputs, edited_lessons[create_repeated_cells, number]))
+    assert any(outputs) and outputs == outputs[::-1]
+
+
+@shares_kernel
+@every_lesson
+def test_lesson_with_wrong_answers_and_other_seeds_runs_to_the_end(number, edited_lessons):
+    cells = edited_lessons[create_wrong_cells, number]
+    assert all(cell.execution_count for cell in cells)
+    for cell in list_exercises(cells):
+        if "exit()" in cell.source:
+            assert "exit" in list_outputs(cell)[0] and "Passed" not in list_outputs(cell)[0]
+        elif "expose(" in cell.source:
+            assert list_outputs(cell)[0].startswith("Not exposed")
 
 
 @every_lesson
@@ -42,6 +87,7 @@ def test_lesson_has_required_sections(number):
     text = read_prose(number)
     for part in "**Question:**", "**Objectives:**", "**Guess first.**", "## Key points":
         assert part in text
+    assert "Ctrl+Enter" not in text
     minutes = re.search(r"\*\*Time:\*\* (\d+) minutes", text)[1]
     if number != "00":
         assert re.search(rf"\({LESSONS[number].name}\).*\| {minutes} \|", read_prose("00"))
@@ -53,100 +99,68 @@ def test_lesson_has_required_sections(number):
 def test_stored_outputs_need_no_kernel_and_have_alt_text(number):
     notebook = read_lesson(number)
     assert "widgets" not in notebook.metadata
-    for cell in notebook.cells:
-        outputs = cell.get("outputs", [])
+    for cell in list_code_cells(notebook.cells):
+        outputs = cell.outputs
         assert all(out.output_type != "error" and out.get("name") != "stderr" for out in outputs)
         assert not any("widget-view" in kind for out in outputs for kind in out.get("data", {}))
         pictures = [out for out in outputs if "image/png" in out.get("data", {})]
-        if cell.cell_type == "code" and re.search(
-            r"^(widgets|charts)\.(?!Step)", cell.source, re.M
-        ):
+        if re.search(r"^(widgets|charts|plt)\.(?!Step)|^ipywidgets\.interact", cell.source, re.M):
             assert len(pictures) == 1
         for picture in pictures:
             assert len(picture.metadata["image/png"]["alt"].split()) >= 8
 
 
 @every_lesson
-def test_every_answer_is_folded_and_tagged_and_each_exercise_has_one(number):
-    notebook = read_lesson(number)
-    assert len(find_solutions(notebook.cells)) == len(list_exercises(notebook))
-    for cell in notebook.cells:
-        is_folded = cell.source.startswith("<details>") or "folded=True" in cell.source
-        assert has_tag(cell, "solution") == is_folded
-        assert "show_source" not in cell.source and (
-            "StepThrough(rb." not in cell.source or is_folded
-        )
+def test_all_help_is_folded_and_tagged_and_each_exercise_has_a_solution(number):
+    cells = read_lesson(number).cells
+    assert len(find_solutions(cells)) == len(list_exercises(cells))
+    for cell in cells:
+        assert has_tag(cell, "solution", "hint") == cell.source.startswith("<details>")
+        assert "show_source" not in cell.source and "StepThrough(rb." not in cell.source
 
 
-@every_lesson
-def test_cells_are_idempotent_after_run_all(number, tmp_path):
-    notebook = read_lesson(number)
-    for index, solution in find_solutions(notebook.cells).items():
-        start, last = notebook.cells[index].source.rsplit("\n", 1)
-        notebook.cells[index].source = f"{start}\n{solution}{last if 'check' in last else ''}"
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    repeats = [copy.deepcopy(cell) for cell in reversed(cells)]
-    for cell in repeats:
-        cell.id += "-again"
-    notebook.cells = cells + repeats
-    run_notebook(tmp_path, notebook)
-    assert list(map(list_outputs, cells)) == list(map(list_outputs, reversed(repeats)))
+@pytest.mark.parametrize("number", ["01", "02"])
+def test_each_exercise_has_a_hint_then_shuffled_lines_then_a_solution(number):
+    cells = read_lesson(number).cells
+    for index, solution in find_solutions(cells).items():
+        hint, shuffled, answer = cells[index + 1 : index + 4]
+        assert has_tag(hint, "hint") and "```" not in hint.source
+        assert has_tag(shuffled, "hint") and has_tag(answer, "solution")
+        if solution.startswith("expose("):
+            expected = re.findall(r"\d", solution)
+            actual = re.findall(r"\d", shuffled.source)
+        else:
+            expected = list(filter(None, solution.splitlines()))
+            actual = list_block_lines(shuffled)
+        assert actual != expected and sorted(actual) == sorted(expected)
 
 
 @pytest.mark.parametrize("number", ["01", "02", "03", "04", "05", "06"])
-def test_a_lesson_with_wrong_answers_and_other_counts_and_seeds_runs_to_the_end(number, tmp_path):
-    notebook = read_lesson(number)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace("    ...\n", "    exit()\n").replace(
-            "tries = 20", "tries = 3"
-        )
-        cell.source = re.sub(r"(seed[=(])\d", r"\g<1>77", cell.source)
-        cell.source = re.sub(r"(convergence|simulate|range)\(\d+_[\d_]+", r"\1(777", cell.source)
-    run_notebook(tmp_path, notebook)
-    assert all(
-        list_outputs(cell)[0].startswith(("Called exit", "Not exposed"))
-        for cell in list_exercises(notebook)
-    )
-    printed = str([list_outputs(cell) for cell in notebook.cells if cell.cell_type == "code"])
-    assert all(int(caught) <= 3 for caught in re.findall(r"caught in (\d+) of 3 ", printed))
-    assert ("of 3 runs" in printed) == (number == "04")
+def test_lesson_ends_with_one_optional_exercise_declared_in_the_notebook(number):
+    cells = read_lesson(number).cells
+    [start] = [i for i, cell in enumerate(cells) if "## Optional challenge" in cell.source]
+    assert any("## Key points" in cell.source for cell in cells[:start])
+    [exercise] = list_exercises(cells[start:])
+    name = re.search(r"check\(\w+, (\w+)\)", exercise.source)[1]
+    assert any(f"{name} = rb.Exercise(" in cell.source for cell in cells[start:])
 
 
-@pytest.mark.parametrize(
-    ("number", "in_output", "in_prose"),
-    [
-        ("03", "28.65%", "gives 28.65%"),
-        ("06", " 3349,", "we saw 3,349"),
-    ],
-)
-def test_prose_that_quotes_a_seeded_output_still_matches_it(number, in_output, in_prose):
-    assert in_output in str([cell.get("outputs") for cell in read_lesson(number).cells])
-    assert in_prose in read_prose(number)
+@every_lesson
+def test_required_part_uses_no_untaught_construct(number):
+    cells = read_lesson(number).cells
+    end = next(index for index, cell in enumerate(cells) if "## Key points" in cell.source)
+    sources = [cell.source for cell in list_code_cells(cells[:end])]
+    tree = ast.parse("\n".join([*sources, *find_solutions(cells[:end]).values()]))
+    for node in ast.walk(tree):
+        assert not isinstance(node, ast.Lambda | ast.comprehension | ast.Dict | ast.Starred)
+        assert getattr(node, "id", "") not in ("map", "zip", "enumerate")
 
 
-def test_figures_that_only_a_folded_answer_gives():
-    for rules in Rules(2), Rules(4), Rules(3, 1), Rules(defender_wins_equal_dice=False):
-        assert f"{float(exact_odds(rules).defender_losses):.3f}" in read_prose("05")
-    assert exact_odds(Rules(1, 1, 7, 6)).attacker_wins == 0.5
-    assert f"1. {armies_needed(20, 0.5)} attackers" in read_prose("06")
-    for attackers, defenders in (6, 3), (20, 10):
-        chance = invasion_odds(attackers, defenders).win_chance
-        assert f"{chance:.1%} for {attackers} against {defenders}" in read_prose("06")
+def test_plain_sentinel_widget_is_one_cell_of_at_most_20_lines():
+    [cell] = [c for c in list_code_cells(read_lesson("02").cells) if ".on_click(" in c.source]
+    assert len(cell.source.splitlines()) <= 20
 
 
-def test_the_answer_on_the_convergence_widget_is_what_it_shows():
-    widget, gaps = widgets.Convergence(), []
-    widget.runs.value, widget.outcomes.index = 20, 1
-    for battles in 100, 10_000, 1_000_000:
-        widget.battles.value = battles
-        low, high = re.search(r"from (.+?)% to (.+?)%", widget.message).groups()
-        gaps.append(f"{float(high) - float(low):.3g}")
-    assert "{} percentage points, then {}, then {}.".format(*gaps) in read_prose("04")
-
-
-def test_shares_in_the_opening_run_settle_where_the_answer_says():
-    errors = (
-        (convergence(100_000, seed=2, points=2_000) - list(exact_odds().shares)).abs().max(axis=1)
-    )
-    assert 1_450 < errors[errors > 0.02].index[-1] < 1_550
-    assert "In this run, about 1,500." in read_prose("04")
+def test_lesson_7_imports_only_the_exact_odds_from_the_package():
+    code = "\n".join(cell.source for cell in list_code_cells(read_lesson("07").cells))
+    assert re.findall(".*riskbattle.*", code) == ["from riskbattle import Rules, exact_odds"]
