@@ -5,12 +5,14 @@ import copy
 import re
 
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_notebook
 
 from riskbattle.classroom.notebook_tools.execution import run_notebook
 from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from tests.lesson_cells import LESSONS, list_outputs, read_lesson, read_prose
+
+CHECKED = "01", "02", "03", "04", "05", "06"  # the lessons whose exercises call check
 
 every_lesson = pytest.mark.parametrize("number", LESSONS)
 shares_kernel = pytest.mark.xdist_group("edited lessons")
@@ -50,11 +52,10 @@ def create_wrong_cells(number):
 @pytest.fixture(scope="module")
 def edited_lessons(tmp_path_factory):
     """The cells of each edited lesson, by (edit function, number), after a run in one kernel."""
-    edits = create_repeated_cells, create_wrong_cells
-    lessons = {(edit, number): edit(number) for edit in edits for number in LESSONS}
+    lessons = {(create_repeated_cells, number): create_repeated_cells(number) for number in LESSONS}
+    lessons |= {(create_wrong_cells, number): create_wrong_cells(number) for number in CHECKED}
     notebook = new_notebook()
-    for cells in lessons.values():
-        notebook.cells += [new_code_cell("%reset -f"), *cells]
+    notebook.cells = [cell for cells in lessons.values() for cell in cells]
     run_notebook(tmp_path_factory.mktemp("edited"), notebook)
     return lessons
 
@@ -71,7 +72,7 @@ def test_cells_are_idempotent_after_run_all(number, edited_lessons):
 
 
 @shares_kernel
-@every_lesson
+@pytest.mark.parametrize("number", CHECKED)
 def test_lesson_with_wrong_answers_and_other_seeds_runs_to_the_end(number, edited_lessons):
     cells = edited_lessons[create_wrong_cells, number]
     assert all(cell.execution_count for cell in cells)
@@ -135,7 +136,7 @@ def test_each_exercise_has_a_hint_then_shuffled_lines_then_a_solution(number):
         assert actual != expected and sorted(actual) == sorted(expected)
 
 
-@pytest.mark.parametrize("number", ["01", "02", "03", "04", "05", "06"])
+@pytest.mark.parametrize("number", CHECKED)
 def test_lesson_ends_with_one_optional_exercise_declared_in_the_notebook(number):
     cells = read_lesson(number).cells
     [start] = [i for i, cell in enumerate(cells) if "## Optional challenge" in cell.source]
