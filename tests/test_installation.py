@@ -21,7 +21,7 @@ def normalize_name(requirement):
 
 def list_imported_packages(path):
     for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
             for alias in node.names:
                 yield getattr(node, "module", alias.name).partition(".")[0]
 

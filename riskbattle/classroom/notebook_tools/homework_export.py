@@ -5,8 +5,10 @@ import os
 import sys
 import tempfile
 import zlib
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 from zipfile import ZipFile, ZipInfo, is_zipfile
 
 from riskbattle import battle_utils
@@ -114,10 +116,10 @@ def _validate_written(sources: dict[str, bytes], functions: Functions) -> None:
 
 def _load_module(path: Path, source: bytes) -> ModuleType:
     path.write_bytes(source)
-    module = ModuleType(path.stem)
-    module.__file__ = str(path)
+    spec: Any = spec_from_file_location(path.stem, path)
+    module = module_from_spec(spec)
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        spec.loader.exec_module(module)
     except Exception as error:
         raise ExportError(f"{path.name} would stop with {error!r}.") from error
     return module
