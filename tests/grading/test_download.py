@@ -120,6 +120,11 @@ def test_student_with_only_a_text_box_a_document_or_an_empty_directory_is_listed
     assert (len(found.students), found.skipped) == (3, ["index.html"])
 
 
+def test_only_students_zip_is_not_taken_for_a_class(tmp_path):
+    write_zip(tmp_path / "ana.zip", {"src/battle_processor.py": "", "tests/test.py": ""})
+    assert [student.identity.label for student in list_students(tmp_path)] == ["ana.zip"]
+
+
 def test_loose_files_are_paired_by_their_prefix_and_suffix(tmp_path):
     for name in "battle_{}_ana.py", "battle_{}_bo.py", "cy_battle_{}.py", "di battle_{} (1).py":
         for role in "utils", "processor":

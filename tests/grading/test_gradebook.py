@@ -40,7 +40,7 @@ def test_copy_changes_only_finished_students_cells_and_lists_the_rest(rows, caps
     assert fill(EXPORT) == EXPORT.format(39.5)
     stdout = capsys.readouterr().out
     assert "not matched: roycy_105" in stdout and stdout.count("not finished") == 2
-    assert stdout.count("no submission") == 1 and "no submission: Od, Di" in stdout
+    assert stdout.count("no submission") == 1 and "no submission found: Od, Di" in stdout
     Path("export-filled.csv").write_text("edited")
     assert fill(EXPORT) == "edited" and Path("export-filled-2.csv").exists()
     with pytest.raises(SystemExit, match="matches 2 columns"):
@@ -89,6 +89,7 @@ def test_clones_are_matched_by_login():
         (["Risk_smith_attempt_2027-01-05-09-00-00_w.zip"], "Last,User,Risk\nSmith,bsmith,\n"),
         ([ANA], 'Student,ID,Risk\n"Wu, Ana",101,\n'),
         ([BRIGHTSPACE], "Id,Last,First,Risk\n#1,Lee,Ana,\n#2,Lee,Ana,\n"),
+        ([BRIGHTSPACE], "OrgDefinedId,Risk\n#31,\n"),
         (["Lee.zip"], "Last,First,Risk\nLee,Ana,\n"),
         (["7.zip"], "Name,Quiz,Risk\nAna Lee,7,\nBo Wu,9,\nCy Ng,9,\n"),
         (["Ana Lee.zip", "ana_lee.zip"], "Name,Risk\nAna Lee,\n"),

@@ -39,7 +39,7 @@ def grade_class(source: Path, csv_path: Path, gradebook: Gradebook | None = None
         labels = {*store.paths}.union(*(student.labels for student in download.students.values()))
         table = MarksTable(csv_path, labels)
         table.save()
-        table = yield from _add_rows(download, table, store)
+        yield from _add_rows(download, table, store)
         results = yield from _update_rows(download, table, store)
         summary = format_summary(results)
         yield from store.write_summary(summary)
@@ -70,16 +70,13 @@ def _grade_student(student: Student) -> Record:
         deduction = Deduction("it is unclear which files are the work", student.ambiguity)
         report = GradeReport(deductions=[deduction])
     sources = {path: source[:MAX_STORED_SOURCE] for path, source in sources.items()}
-    remarks, fingerprint = report.remarks + student.remarks, student.compute_fingerprint()
-    return Record(
-        report.marks, report.deductions, remarks, student.identity.label, sources, fingerprint
-    )
+    report.remarks += student.remarks
+    label, fingerprint = student.identity.label, student.compute_fingerprint()
+    return Record(**vars(report), label=label, sources=sources, fingerprint=fingerprint)
 
 
-def _add_rows(
-    download: Download, table: MarksTable, store: RecordStore
-) -> Generator[str, None, MarksTable]:
-    """Grade the students who have no row, saving after each. Return the table as it then is."""
+def _add_rows(download: Download, table: MarksTable, store: RecordStore) -> Iterator[str]:
+    """Grade the students who have no row, saving after each."""
     labels = [label for label, _ in table.list_students()]
     yield from store.remove_other_feedback(labels)
     keys = {download.layout.identify(label).key for label in labels}
@@ -90,13 +87,11 @@ def _add_rows(
         records = pool.map(_grade_student, students, buffersize=8 * worker_count)
         for number, (student, record) in enumerate(zip(students, records), 1):
             yield from store.add(record)
-            table = table.reload()
             table.add_student(student.identity, record)
             result = record.format_notes() if record.total is None else record.total
             yield f"[{number}/{len(students)}] {record.label}: {result}"
     finally:
         pool.shutdown(cancel_futures=True)
-    return table
 
 
 def _update_rows(

@@ -30,6 +30,7 @@ from riskbattle.classroom.grading.submission import (
 MAX_STUDENTS = 5_000
 MAX_DOWNLOAD_FILES = 100_000
 MAX_DOWNLOAD_BYTES = 10_000_000_000
+PROGRAM_FILE = re.compile(r"(?i)processor.*\.py|\.zip$")
 RECEIPT_NAME = re.compile(r"^Name: *(.*) \(([^()\n]+)\)\s*$", re.MULTILINE)
 
 
@@ -120,13 +121,13 @@ def _unwrap_class(entries: list[Entry], source: Path, stack: ExitStack) -> list[
         for entry in entries
         if entry.path.parts[1:] and not is_ignored(entry.path.parts[1])
     ]
-    if path.is_file():
+    if path.suffix.lower() == ".zip" and path.is_file():
         with suppress(ValueError):  # a student's broken zip gets its own row
             contents = _list_entries(path, stack)
     contents = _unwrap_class(contents, path, stack)
     names = _list_names(contents)
-    is_plain_class = not path.is_dir() and sum(n.endswith((".zip", "/")) for n in names) > 1
-    is_class = is_plain_class or detect_layout(names) is not PLAIN
+    owners = {entry.path.parts[0] for entry in contents if PROGRAM_FILE.search(entry.path.name)}
+    is_class = (len(owners) > 1 and not path.is_dir()) or detect_layout(names) is not PLAIN
     if not is_class or any(map(REQUIRED_FILE.fullmatch, names)):
         return entries
     return contents + [entry for entry in entries if entry.path.parts[0] != path.name]

@@ -61,7 +61,7 @@ class Gradebook(Spreadsheet):
                     yield f"replaced: {result.label} ({cell!r} becomes {grade:g})"
                 row[self.column] = grade
                 filled_count += 1
-        yield from (f"no submission: {m.title}" for m in roster if not claim_counts[m])
+        yield from (f"no submission found: {m.title}" for m in roster if not claim_counts[m])
         yield f"Filled {filled_count} of {len(results)}, out of {maximum:g}, in {self._save_copy()}"
 
     def _get_maximum(self, is_moodle: bool) -> float:

@@ -18,18 +18,19 @@ class MarksTable(Spreadsheet):
     """`labels` are those known to be students', from the download and from earlier runs."""
 
     def __init__(self, path: Path, labels: Collection[str] = ()) -> None:
+        self.labels = labels
+        self._load(path)
+
+    def _load(self, path: Path) -> None:
         self.data = path.read_bytes() if path.exists() else b""
         text = decode_csv(self.data)[0] if self.data else ",".join(COLUMNS) + "\r\n"
         super().__init__(path, text, r"(?m)^ *uses_utilities *$")
         if missing := [column for column in REQUIRED_COLUMNS if column not in self.columns]:
-            raise ValueError(
-                f"{path} has no column {missing[0]}: restore it, or choose another --csv"
-            )
+            raise ValueError(f"{path} has no column {missing[0]}: add it, or choose another --csv")
         if missing := [column for column in COLUMNS if column not in self.columns]:
             width = max((len(row.cells) for row in self.rows), default=0)
             self.header += [""] * (width - len(self.header)) + missing  # past any unheaded cell
             self.index_columns()
-        self.labels = labels
         self._restore_labels()
 
     def list_students(self) -> list[tuple[str, Row]]:
@@ -42,25 +43,16 @@ class MarksTable(Spreadsheet):
         ]
 
     def add_student(self, identity: Identity, report: GradeReport) -> None:
-        """Append a row to the table and to its file, which must have been saved."""
+        """Append a row to the saved file, keeping whatever the teacher has saved meanwhile."""
+        if self.path.read_bytes() != self.data:
+            self._load(self.path)
+            self.save()
         self.rows.append(row := Row(self, []))
-        cells = {
-            "submission": identity.label,
-            "total": report.total,
-            "notes": report.format_notes(),
-        }
-        for column, value in (cells | report.marks).items():
-            row[column] = value
+        row["submission"], row["notes"] = identity.label, report.format_notes()
+        for column, mark in {**report.marks, "total": report.total}.items():
+            row[column] = mark
         fill_identity(row, identity)
         self._write(self.data + self.format_csv([row]).encode(errors="replace"))
-
-    def reload(self) -> MarksTable:
-        """Return this table or, if the teacher has saved the file meanwhile, her version."""
-        if self.path.read_bytes() == self.data:
-            return self
-        table = MarksTable(self.path, self.labels)
-        table.save()
-        return table
 
     def save(self) -> None:
         self._write(self.format_csv().encode("utf-8-sig", "replace"))  # Excel needs the BOM
@@ -73,17 +65,15 @@ class MarksTable(Spreadsheet):
     def _restore_labels(self) -> None:
         """Undo `degrade_text` in the `submission` column."""
         rows = self.list_students()
-        absent = {label: degrade_text(label) for label in set(self.labels) - dict(rows).keys()}
+        absent = sorted(set(self.labels) - dict(rows).keys())
         for label, row in rows:
-            if label not in self.labels:
-                originals = sorted(original for original in absent if absent[original] == label)
-                if len(originals) > 1:
-                    raise ValueError(
-                        f'"{label}" in {self.path} may be {" or ".join(originals)}: '
-                        'retype it, and save the file as "CSV UTF-8"'
-                    )
-                if originals:
-                    row["submission"] = originals[0]
+            candidates = [] if label in self.labels else absent
+            originals = [original for original in candidates if degrade_text(original) == label]
+            if len(originals) > 1:
+                advice = f'retype it in {self.path}, and save that as "CSV UTF-8"'
+                raise ValueError(f'"{label}" may be {" or ".join(originals)}: {advice}')
+            if originals:
+                row["submission"] = originals[0]
 
 
 def fill_identity(row: Row, identity: Identity) -> None:

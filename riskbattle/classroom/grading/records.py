@@ -52,7 +52,7 @@ class RecordStore:
             connection = sqlite3.connect(directory / "lock", timeout=0)
             stack.enter_context(closing(connection)).execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
-            raise ValueError(f"another run is using {directory}: {error}") from error
+            raise ValueError(f"cannot lock {directory} ({error}): is another run going?") from error
         self.paths = {_read_label(path): path for path in directory.glob("?" * 24 + ".json")}
         self._reserved_stems = {"_summary", *map(str.casefold, self.paths)}
         self._old_totals = {  # release 0.3.0 kept the last totals of all rows in one file
@@ -113,11 +113,8 @@ class RecordStore:
             stem += f"-{_hash_text(label)[:6]}"
         self._reserved_stems.add(stem.casefold())
         is_flat = (self.feedback_directory / f"{stem}.txt").exists()  # as release 0.2.0 wrote it
-        return (
-            f"{stem}/feedback.txt"
-            if MOODLE_DIRECTORY.search(stem) and not is_flat
-            else f"{stem}.txt"
-        )
+        is_directory = MOODLE_DIRECTORY.search(stem) and not is_flat
+        return f"{stem}/feedback.txt" if is_directory else f"{stem}.txt"
 
     def _recover_totals(self, record: Record) -> dict[str, list[float | None]]:
         """Return the totals that release 0.3.0 or 0.2.0 is known to have written in a row."""

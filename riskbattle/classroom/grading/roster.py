@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile, zip_longest
 
 from riskbattle.classroom.grading.grade_report import escape_controls
+from riskbattle.classroom.grading.layouts import BRIGHTSPACE
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.classroom.grading.spreadsheet import Row, degrade_text
 
@@ -57,6 +58,8 @@ def find_matches(result: RowResult, roster: Sequence[Member]) -> list[Member]:
     by_id = [member for member in roster if student_id in member.ids]
     if result.has_typed_id:  # she vouches for it, unless the name is another member's
         return [member for member in by_id if member in by_name or not by_name]
+    if BRIGHTSPACE.fits(result.label):  # its download's ids are not those of its gradebook
+        return by_name
     spellings = _list_spellings(name) | _list_spellings(degrade_text(name))
     return [m for m in by_id if not name or not m.names or spellings & m.names] or by_name
 

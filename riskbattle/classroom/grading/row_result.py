@@ -15,7 +15,7 @@ class RowResult:
 
     def __init__(self, row: Row, record: Record) -> None:
         self.row, self.label = row, record.label
-        self.causes = [(cause, tuple(elements)) for cause, _, elements, *_ in record.deductions]
+        self.causes = [(cause, elements) for cause, _, elements, *_ in record.deductions]
         self.marks: dict[str, float | None] = {}
         self.typed: set[str] = set()  # the columns in which the teacher overrode a value
         self.problems: list[str] = []

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import mean
+from itertools import chain
 
-from riskbattle.classroom.grading.grade_report import ELEMENTS, MAXIMA, escape_controls
+from riskbattle.classroom.grading.grade_report import MAXIMA, escape_controls
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.common.formatting import format_count
 
@@ -23,22 +23,18 @@ def format_progress(results: Sequence[RowResult]) -> str:
     text = f"Finished {finished_count} of {format_count(len(results), 'submission')}."
     for column in "final_total", "total":
         if marks := [mark for result in results if (mark := result.marks[column]) is not None]:
-            average = f"{mean(marks):.1f} of {MAXIMA[column]}"
-            return (
-                f"{text} The average {column} is {average}, over {format_count(len(marks), 'row')}."
-            )
+            average = f"{sum(marks) / len(marks):.1f} of {MAXIMA[column]}"
+            rows = format_count(len(marks), "row")
+            return f"{text} The average {column} is {average}, over {rows}."
     return text
 
 
 def count_mistakes(results: Sequence[RowResult]) -> list[tuple[str, int, str]]:
     """Return the commonest causes, each with its number of students and the marks that it costs."""
-    counts = Counter(cause for result in results for cause in dict(result.causes))
-    costs = {(cause, name) for r in results for cause, names in r.causes for name in names}
-    return [
-        (
-            escape_controls(cause),
-            count,
-            ", ".join(e for e in ELEMENTS if (cause, e) in costs) or "needs review",
-        )
-        for cause, count in counts.most_common(MAX_LISTED_MISTAKES)
-    ]
+    causes = [dict(result.causes) for result in results]
+    mistakes = []
+    for cause, count in Counter(chain(*causes)).most_common(MAX_LISTED_MISTAKES):
+        elements = {element for student in causes for element in student.get(cause, ())}
+        cost = ", ".join(sorted(elements)) or "needs review"
+        mistakes.append((escape_controls(cause), count, cost))
+    return mistakes
