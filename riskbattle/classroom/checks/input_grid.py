@@ -38,7 +38,7 @@ def _classify_input(dice: Dice, arity: int) -> tuple[str, str]:
         )
     column = "no third die"
     if rest:
-        position = ("below both", "between", "above both")[(rest[0] > a) + (rest[0] > b)]
+        position = ("below both", "between", "over both")[(rest[0] > a) + (rest[0] > b)]
         column = f"third die\n{'equals one' if rest[0] in (a, b) else position}"
     return f"first die {_compare_dice(a, b)} second", column
 
