@@ -45,10 +45,10 @@ class FunctionFinder:
     def find_utility(self, role: str) -> list[Failure] | None:
         """Choose the function for `role`. Return its failures, or None if it is not her work."""
         if named := self.find_named(role):
-            if is_blank(named.function) or not _calls_package(named):
-                self.chosen[role] = named
-            is_own = role in self.chosen and not is_blank(named.function)
-            return _check_utility(role, named) if is_own else None
+            if _calls_package(named):
+                return None
+            self.chosen[role] = named
+            return None if is_blank(named.function) else _check_utility(role, named)
         # Under an unrelated name, a function is recognized by passing the role's check.
         for definition in self._list_unassigned():
             if not is_blank(definition.function) and not _calls_package(definition):
@@ -66,9 +66,8 @@ class FunctionFinder:
         written = [found for found in named if not is_blank(found.function)]
         placed = [found for found in written if found.path.name in FILENAMES[role]]
         if not placed and len({self.program.sources[found.path] for found in written}) > 1:
-            details = (
-                f"It is unclear which to mark: {written[0].path.name} or {written[-1].path.name}."
-            )
+            first, last = written[0].path.name, written[-1].path.name
+            details = f"It is unclear which to mark: {first} or {last}."
             raise UngradableError(Deduction("it is unclear which files are the work", details))
         return next(iter(placed or written or named), None)
 
@@ -88,7 +87,7 @@ class FunctionFinder:
                 details = f"{type(error).__name__}: {error.msg}\nYour line {line} of {path.name}:"
                 details += f"\n    {(error.text or '').strip()[:200]}"
                 cause = "a file has a syntax error"
-                raise UngradableError(Deduction(cause, details, (), path.name, line), error)
+                raise UngradableError(Deduction(cause, details, (), path.name, line)) from error
         if not any(definition.name in names for definition in self.definitions):
             for path in self.program.trees:
                 if line := max(self.program.find_line(path, name) for name in names):

@@ -69,11 +69,10 @@ class Rubric:
             try:
                 self._grade_main() if role == "main" else self._grade_utility(role)
             except UngradableError as error:
-                deduction, *syntax_errors = error.args
-                if role == "main" and syntax_errors:
-                    self.crashes.append(self._fail(_list_program_tests(OUTPUT), deduction))
+                if role == "main" and isinstance(error.__cause__, SyntaxError):
+                    self.crashes.append(self._fail(_list_program_tests(OUTPUT), error.args[0]))
                 else:
-                    self.deductions.append(deduction)
+                    self.deductions.append(error.args[0])
         yield ""
 
     def _fail(self, tests: Collection[Test], deduction: Deduction) -> Deduction:
@@ -120,6 +119,9 @@ class Rubric:
             line = self.program.find_line(path, main.name)
             deduction = Deduction("main should have no parameters", "", (), path.name, line)
             self._deduct([("signatures", "main")], deduction)
+        self._grade_program(path, main, submitted)
+
+    def _grade_program(self, path: Path, main: Definition | None, submitted: ProgramCheck) -> None:
         marked = self._choose_run(path, main, submitted)
         for failure in filter(None, [submitted.crash, *marked.failures]):
             is_crash = failure in (submitted.crash, marked.crash)
@@ -139,13 +141,10 @@ class Rubric:
             return submitted
         swapped = self._check_program(path, main, {*self.finder.chosen, *swapped_roles})
         self.program.restore()
-        if _count_passes(submitted) > _count_passes(
-            swapped
-        ):  # it relies on its own utility's habit
-            return submitted
-        self.remarks.append(
-            f"The program was marked with a right {', '.join(swapped_roles)} swapped in."
-        )
+        if _count_passes(submitted) > _count_passes(swapped):
+            return submitted  # it depends on how its own utility behaves
+        roles = ", ".join(swapped_roles)
+        self.remarks.append(f"The program was marked with a right {roles} swapped in.")
         return swapped
 
     def _check_program(
@@ -171,9 +170,8 @@ class Rubric:
             self.remarks.append("It spells names as Java does.")
         if path.name not in FILENAMES[role]:
             cause = f"a function is not in {FILENAMES[role][0]}"
-            self._deduct(
-                [("placement", role)], Deduction(cause, f"{name or role} is in {path.name}.")
-            )
+            details = f"{name or role} is in {path.name}."
+            self._deduct([("placement", role)], Deduction(cause, details))
 
     def _describe(self, failure: Failure, subject: str, path: Path, name: str) -> Deduction:
         """Locate `failure` at the line that raised, if any, or else at the def of `name`."""
