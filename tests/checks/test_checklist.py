@@ -160,3 +160,11 @@ def test_die_function_is_followed_whatever_its_source():
 @pytest.mark.parametrize("prompt", ["''", "'> '", "'Battles: '"])
 def test_prompt_in_other_words_fails_only_its_own_step(prompt):
     assert read_symbols(check_main(COMPLETE.replace("PROMPT", prompt))) == "✗✓✓✓✓✓"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"), [("Again?", "yes"), ("Again (yes/no)", "yes"), ("Again? [Y/n]", "y")]
+)
+def test_question_between_runs_is_answered_with_a_yes(question, answer):
+    ask = f"        if input({question!r}) != {answer!r}: break\n        {ASK}\n"
+    assert read_symbols(check_main(COMPLETE.removesuffix(f"        {ASK}\n") + ask)) == "✗✓✓✓✓✓"

@@ -109,10 +109,10 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         ),
         (
             wrap_in_bare_except(edit_main("range(n)", "range(nn)")),
-            "rolled no dice",
+            "rolled no dice. A battle needs five. The end of what it printed:\n    No",
         ),
         (BY_SIMULATOR.replace("{100 * k / n}", "{100 * k / n:.0f}"), "look rounded"),
-        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "Of its battles"),
+        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "That is for the 2 battles it fought"),
         (edit_main(ZEROS, ""), "first value inside the function"),
         (
             edit_main("        print(", "            print(", "  for who", "      for who"),

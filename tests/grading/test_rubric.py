@@ -279,11 +279,12 @@ def test_crash_as_submitted_comes_first_in_notes_and_feedback(grade_files):
     report = grade_files(edit_files("import random", "", "to exit ", "to exit: "))
     assert report.format_notes().startswith("output: the program raises NameError")
     assert "Fix this first: the program raises NameError" in str(report)
+    assert "does not crash once its utilities are right" in report.deductions[0].details
 
 
 def test_cause_names_a_known_mistake(grade_files):
     [deduction] = grade_files(edit_files(" + ties", "")).deductions
-    assert deduction.cause.endswith("reports wrong losses (Those losses leave out the ties)")
+    assert deduction.cause.endswith("reports wrong losses: those losses leave out the ties")
 
 
 def test_syntax_error_blanks_only_what_its_file_would_show(grade_files):

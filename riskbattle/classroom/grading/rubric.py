@@ -1,5 +1,6 @@
 """The rubric: each element is a few tests, and a test with no outcome was not observed."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,7 @@ from riskbattle.tracing.monitor import Monitor
 
 type Test = tuple[str, str]  # an element, and a function's role or a criterion
 
+FIRST_SENTENCE = re.compile(r".*?(?:\?|(?=\. |\.$))")
 FUNCTION_SUBJECTS = {"names": ROLES, "placement": ROLES, "signatures": ROLES, "values": ROLES[:-1]}
 PROGRAM_SUBJECTS = {"loops": LOOPS, "uses_utilities": USAGE, "output": OUTPUT}
 FUNCTION_ELEMENTS: dict[str, str] = {Criterion.HEADER: "signatures", Criterion.VALUE: "values"}
@@ -90,7 +92,8 @@ class Rubric:
         self.incorrect.add(role)
         failures = self.finder.find_utility(role)
         if failures is None:
-            cause = f"{role} is missing, blank, or imported from riskbattle"
+            is_blank_def = role in self.finder.chosen
+            cause = f"{role} is {'blank' if is_blank_def else 'missing, or taken from riskbattle'}"
             if not any(path.name in FILENAMES[role] for path in self.program.sources):
                 cause = "battle_utils.py is missing or unchanged"
             self._deduct(_list_function_tests(role), Deduction(cause))
@@ -125,6 +128,9 @@ class Rubric:
         marked = self._choose_run(path, main, submitted)
         for failure in filter(None, [submitted.crash, *marked.failures]):
             is_crash = failure in (submitted.crash, marked.crash)
+            if is_crash and not marked.crash:
+                details = f"{failure.details}\nIt does not crash once its utilities are right."
+                failure = replace(failure, details=details)
             if main and failure.call:  # a trace has values only for a function that exists already
                 failure = replace(failure, call=replace(failure.call, function=main.function))
             deduction = self._describe(failure, "the program", path, main.name if main else "")
@@ -143,8 +149,10 @@ class Rubric:
         self.program.restore()
         if _count_passes(submitted) > _count_passes(swapped):
             return submitted  # it depends on how its own utility behaves
-        roles = ", ".join(swapped_roles)
-        self.remarks.append(f"The program was marked with a right {roles} swapped in.")
+        elements = "loops and uses_utilities were" if submitted.crash else "The program was"
+        self.remarks.append(
+            f"{elements} marked with a right {', '.join(swapped_roles)} swapped in."
+        )
         return swapped
 
     def _check_program(
@@ -180,7 +188,8 @@ class Rubric:
             path, line = Path(location.code.co_filename), location.line
         cause = f"{subject} {failure.cause}"
         if failure.hint:  # that of a known mistake, which is the same for every student
-            cause += f" ({failure.hint.partition('. ')[0].removesuffix('.')})"
+            sentence = FIRST_SENTENCE.findall(failure.hint)[0]
+            cause += f": {sentence[0].lower()}{sentence[1:]}"
         return Deduction(cause, str(explain_failure(failure, HELPER_NAMES)[0]), (), path.name, line)
 
 

@@ -211,10 +211,11 @@ def check_scores(run: Run) -> Failure | None:
 
 
 def describe_battles(run: Run) -> str:
-    if len(run.rolls) == 1:
+    if len(run.rolls) == run.count == 1:
         return _describe_roll(run.rolls[0])
     won, lost, tied = run.counts or (0, 0, 0)
-    return f"Of its battles, the attacker won {won:,}, the defender {lost:,}, and {tied:,} tied."
+    outcomes = f"the attacker won {won:,}, the defender {lost:,}, and {tied:,} tied"
+    return f"That is for the {format_count(won + lost + tied, 'battle')} it fought: {outcomes}."
 
 
 def _describe_roll(roll: Roll) -> str:

@@ -25,7 +25,6 @@ from .script import DiceScript, get_step_limit
 
 COUNT_WORDS = re.compile(r"number|how many|-1", re.IGNORECASE)
 ANY_WORDS = re.compile("")
-YES_OR_NO = re.compile(r"\by(es)?\b", re.IGNORECASE)
 LAST_LINE = re.compile(r"\b(tie|draw).*\d", re.IGNORECASE)  # of a report
 MAX_EXTRA_PROMPTS = 5  # for each battle asked for
 
@@ -33,7 +32,7 @@ MAX_EXTRA_PROMPTS = 5  # for each battle asked for
 class Conversation:
     """Runs `call`, typing each of `counts` and then -1. Each run starts with `dice`.
 
-    A prompt that lacks `count_words` gets Enter, or "y" if it offers that.
+    A prompt that lacks `count_words` gets Enter, or a yes if it is a question.
     """
 
     def __init__(
@@ -102,8 +101,13 @@ class Conversation:
             if self._count_words.search(self._prompt):
                 return
             self.extra_prompts.append(self._prompt)
-            self._typed.append(answer := "y" if YES_OR_NO.search(prompt) else "")
+            self._typed.append(answer := _choose_answer(prompt))
             yield answer
+
+
+def _choose_answer(prompt: str) -> str:
+    words = re.findall(r"\w+|\?", prompt.lower())
+    return "y" if "y" in words else "yes" if "yes" in words or "?" in words else ""
 
 
 def check_prompts(conversation: Conversation) -> Failure | None:

@@ -150,8 +150,10 @@ def _describe_replay(run: Run, replay: Replay) -> str:
         f"{format_count(armies[0], 'attacker')} and {format_count(armies[1], 'defender')}"
         for number, (attacker, defender, armies) in enumerate(replay.battles, 1)
     ]
+    if not lines:
+        return f"{run.call} returned {run.result.value} without rolling the dice for a battle."
     text = f"By the rules, the dice that {run.call} rolled give:"
-    text += indent_lines(lines[-MAX_LISTED_BATTLES:] or ["no battle"])
+    text += indent_lines(lines[-MAX_LISTED_BATTLES:])
     if replay.winner is None:
         return f"{text}\nBoth sides still have armies, but it returned {run.result.value}."
     if replay.unused_dice:

@@ -7,8 +7,9 @@ from itertools import filterfalse
 from riskbattle.common.statistics import fits_chances
 from riskbattle.odds import Tally, describe_shares, exact_odds
 from riskbattle.tracing.monitor import Observer
+from riskbattle.tracing.results import MAX_TEXT_LENGTH
 
-from ..failures import FIGURES, LOOPS, OUTPUT, Call, Criterion, Failure, find_first
+from ..failures import FIGURES, LOOPS, OUTPUT, Call, Criterion, Failure, find_first, indent_lines
 from ..structure import USAGE, CallCounter, check_structure
 from . import battles, dialogue, report
 from .dialogue import Conversation
@@ -99,7 +100,7 @@ class ProgramCheck:
         if has_report:
             yield from report.check_reports(turns)
         elif has_battles:
-            details = f"{turns[0].call} printed no report."
+            details = f"{turns[0].call} printed no report.{_quote_output(turns[0])}"
             yield late_report or _create_failure(turns[0], "prints no report", details, *OUTPUT)
 
     def _check_battles(self, has_report: bool) -> Iterator[Failure | None]:
@@ -118,6 +119,7 @@ class ProgramCheck:
         """Nothing is earned for what is absent: with no report no output, with no loop no loops."""
         criteria = [Criterion.COUNT, *USAGE, *(() if self._probe.sentinel_turn else LOOPS)]
         details = f"{turn.call} rolled {battles.format_dice_count(turn)}. A battle needs five."
+        details += _quote_output(turn)
         if has_report:
             return _create_failure(turn, "fights no battles", details, *criteria)
         cause = "fights no battles and prints no report"
@@ -151,6 +153,11 @@ class ProgramCheck:
 def _has_figures(turn: Turn) -> bool:
     """Either set of figures is enough to show which battles a report is about."""
     return turn.has_losses() or turn.has_percents()
+
+
+def _quote_output(turn: Turn) -> str:
+    lines = [line[:MAX_TEXT_LENGTH] for line in turn.output.splitlines() if line][-5:]
+    return f" The end of what it printed:{indent_lines(lines)}" if lines else ""
 
 
 def _create_failure(turn: Turn, cause: str, details: str, *criteria: str) -> Failure:

@@ -145,6 +145,7 @@ def check_reports(turns: Sequence[Turn]) -> list[Failure]:
         known = {criterion for failure in failures for criterion in failure.criteria}
         if criteria := tuple(need for need in turn.list_failed_criteria() if need not in known):
             hint, cause = _find_hint(turn, turns, criteria[0]), CAUSES[criteria[0]]
+            cause = "reports wrong figures" if {*criteria} == {*FIGURES} else cause
             details = _describe_report(turn, is_figure_wrong=criteria[-1] in FIGURES)
             failures.append(
                 Failure("Wrong output", cause, details, turn.call, turn.result, criteria, hint)
