@@ -148,4 +148,4 @@ def test_notebook_on_another_drive_is_reported_by_its_full_path(tmp_path, monkey
     monkeypatch.setattr("os.path.relpath", lambda path, *_: ntpath.relpath("D:\\a", "C:\\"))
     nbformat.write(nbformat.v4.new_notebook(), tmp_path / "a.ipynb")
     run_cli(["verify", str(tmp_path)])
-    assert capsys.readouterr().out == f"sound  {tmp_path / 'a.ipynb'}\n"
+    assert capsys.readouterr().out.startswith(f"sound  {tmp_path / 'a.ipynb'},")

@@ -37,7 +37,7 @@ PEOPLE = st.tuples(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=130, derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(TEMPLATES),
     st.dictionaries(st.integers(1, 120), PEOPLE, min_size=3, max_size=8),

@@ -62,6 +62,7 @@ def test_copy_changes_only_finished_students_cells_and_lists_the_rest(rows, caps
         (ANA, "LastName,FirstName,ID,Risk\nLee,Ana,102,\nLee,Ana,101,{}\n"),
         (ANA, "Risk gradebook\n\nStudent\tID\tRisk\nLee, Ana\t101.0\t{}\n"),
         ("łukaszana_101_900_w.zip", 'Student,ID,Risk\n"?ukasz, Ana",101,{}\n'),
+        (ANA, "Risk,Availability,ID,First,Last\n{},Yes,101,Ana,Lee\n"),
         ("ana.zip", "Username,Risk\nana,{}\n"),
         ("zoe_van_berg.zip", "Nom,Prénom,Risk\nvan Berg,Zoë,{}\n"),
     ],
@@ -82,8 +83,8 @@ def test_clones_are_matched_by_login():
     [
         (["Bo Chan lab 102.zip"], 'Student,ID,Risk\n"Roy, Cy",102,\n'),
         (
-            ["Team 1_12_assignsubmission_file/w.zip"],
-            "Id,Name,Group,Risk\nParticipant 12,Cy Roy,Team 1,\n",
+            ["Team Red_12_assignsubmission_file/w.zip"],
+            "Id,Name,Group,Risk\nParticipant 12,Cy Roy,Team Red,\n",
         ),
         ([BLACKBOARD], "Last Name,Username,Risk\nSmith,smith,\n"),
         (["Risk_smith_attempt_2027-01-05-09-00-00_w.zip"], "Last,User,Risk\nSmith,bsmith,\n"),

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, takewhile, zip_longest
+from itertools import pairwise, zip_longest
 
 from riskbattle.classroom.grading.grade_report import escape_controls
 from riskbattle.classroom.grading.layouts import BRIGHTSPACE
@@ -27,7 +27,7 @@ def read_roster(rows: Sequence[Row], grade_index: int, is_moodle: bool) -> list[
     """Return the students in `rows`.
 
     An id is in a column that repeats no value. A name is the first cell that looks like one,
-    with or without the next.
+    or any two such cells side by side.
     """
     table = [[c.strip() for i, c in enumerate(row.cells) if i != grade_index] for row in rows]
     columns = [list(filter(None, column)) for column in zip_longest(*table)]
@@ -36,14 +36,14 @@ def read_roster(rows: Sequence[Row], grade_index: int, is_moodle: bool) -> list[
     for row, cells in zip(rows, table):
         ids = [cell for cell, is_unique in zip(cells, are_unique) if cell and is_unique]
         ids = [cell for cell in ids if not (cell.isalpha() and cell.istitle())]
-        tail = dropwhile(lambda cell: not NAME.fullmatch(cell), cells)
-        name = list(takewhile(NAME.fullmatch, tail))[:2]
-        names = _list_spellings(*name) | _list_spellings(*name[:1])
+        pairs = [pair for pair in pairwise(cells) if all(map(NAME.fullmatch, pair))]
+        names = _list_spellings(next(filter(NAME.fullmatch, cells), ""))
+        names.update(*(_list_spellings(*pair) for pair in pairs))
         if is_moodle and cells and (participant := PARTICIPANT.fullmatch(cells[0])):
             ids.append(participant[2])
             names |= names and _list_spellings(participant[1])  # her name, if marking is anonymous
         if any(cells[:2]):
-            title = escape_controls(" ".join(filter(None, cells[:3])))
+            title = escape_controls(" ".join(" ".join(cells[:3]).split()))
             roster.append(Member(row, title, set(map(normalize_id, ids)), names))
     return roster
 

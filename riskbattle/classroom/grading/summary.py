@@ -8,7 +8,7 @@ from riskbattle.classroom.grading.grade_report import MAXIMA, escape_controls
 from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.common.formatting import format_count
 
-MAX_LISTED_MISTAKES = 12  # as many as fit on a projector's screen
+MAX_LISTED_MISTAKES = 10  # as many as fit on a projector's screen
 
 
 def format_summary(results: Sequence[RowResult]) -> str:
