@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import math
+import threading
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterable
@@ -49,6 +50,7 @@ class Widget(w.VBox):  # type: ignore[misc]
         super().__init__(_view_count=0)  # 0 makes the browser count this widget's views
         self.add_class("riskbattle")
         self.renderers = renderers
+        self.lock = threading.RLock()  # a cell and a control may redraw from different threads
         self.frame = Frame(width=round(100 * sum(renderer.width for renderer in renderers)))
 
     @property
@@ -83,14 +85,15 @@ class Widget(w.VBox):  # type: ignore[misc]
         self.redraw()
 
     def redraw(self) -> None:
-        if self.timer:
-            self.timer.cancel()
-        self.timer = None
-        try:
-            self._draw_frame(time.monotonic() + WORK_SECONDS)
-        except Exception as error:  # a callback's traceback would be displayed nowhere
-            self._publish(f"Something went wrong: {error!r}")
-        self.draw_controls()
+        with self.lock:
+            if self.timer:
+                self.timer.cancel()
+            self.timer = None
+            try:
+                self._draw_frame(time.monotonic() + WORK_SECONDS)
+            except Exception as error:  # a callback's traceback would be displayed nowhere
+                self._publish(f"Something went wrong: {error!r}")
+            self.draw_controls()
 
     def schedule(self, delay: float, callback: Callable[[], None]) -> bool:
         """Run `callback` after `delay` seconds, unless redrawn. Outside a kernel, return False."""

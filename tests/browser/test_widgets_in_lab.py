@@ -6,6 +6,7 @@ import pytest
 
 from riskbattle.common.parsing import PROMPT
 from tests.browser.locators import WidgetLocator, expect
+from tests.jupyterlab_driver import VIEWPORT
 from tests.student_code import LESSON_HELPERS, SOLUTIONS
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -60,64 +61,86 @@ def test_lesson_02_from_run_all_to_minus_one(lab):
     expect(loop.get_button("Simulate")).to_be_enabled()
 
 
-def test_every_widget_fits_reads_in_both_themes_and_works_by_keyboard(lab):
-    page = lab.run_cells(IMPORTS, *(f"widgets.{name}()" for name in CHART_WIDGETS))
-    expect(page.locator("#filebrowser")).to_be_visible()
-    locators = [WidgetLocator(page, index) for index in range(len(CHART_WIDGETS))]
-    for name, widget in zip(CHART_WIDGETS, locators, strict=True):
-        assert widget.panel.evaluate(FIND_CLIPPED) == []
-        message = widget.status.text_content()
-        picture = widget.panel.locator("img").get_attribute("src")
-        widget.slider.press("ArrowRight")
-        if name == "SentinelLoop":
-            for key in "Tab", "Tab", "Space":
-                page.keyboard.press(key)
-        expect(widget.status).not_to_have_text(message)
-        expect(widget.panel.locator("img")).not_to_have_attribute("src", picture)
-    for theme in "JupyterLab Dark", "JupyterLab Light":
-        lab.run_command("apputils:change-theme", theme=theme)
-        expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
-        assert min(widget.panel.evaluate(MEASURE_MIN_CONTRAST) for widget in locators) > 0.6
+class TestEachChartWidget:
+    """These tests share one notebook, since a kernel is slow to start."""
 
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def widgets(lab):
+        page = lab.run_cells(IMPORTS, *(f"widgets.{name}()" for name in CHART_WIDGETS))
+        return {name: WidgetLocator(page, index) for index, name in enumerate(CHART_WIDGETS)}
 
-def test_typed_count_is_never_stale_and_is_escaped(lab):
-    loop = WidgetLocator(lab.run_cells(IMPORTS, "widgets.SentinelLoop()"))
-    for count in range(12_340, 12_350):
-        loop.prompt.select_text()
-        loop.prompt.press_sequentially(str(count))
-        loop.prompt.press("Enter") if count % 2 else loop.get_button("Simulate").click()
-        expect(loop.status).to_contain_text(f"After {count:,} battles")
-    expect(loop.log).to_have_text(re.compile(r"^(.*they tie){11}(?!.*they tie)", re.S))
-    loop.simulate("<b>x</b>")
-    expect(loop.log).to_contain_text("<b>x</b>\nThat is not a number")
-    loop.simulate("9" * 10_000)
-    expect(loop.log).to_contain_text("too long")
-    assert loop.panel.evaluate(FIND_CLIPPED) == []
+    def test_fits_and_works_by_keyboard(self, lab, widgets):
+        expect(lab.page.locator("#filebrowser")).to_be_visible()
+        for name, widget in widgets.items():
+            widget.panel.scroll_into_view_if_needed()
+            assert widget.panel.evaluate(FIND_CLIPPED) == []
+            message = widget.status.text_content()
+            picture = widget.panel.locator("img").get_attribute("src")
+            widget.slider.press("ArrowRight")
+            if name == "SentinelLoop":
+                for key in "Tab", "Tab", "Space":
+                    lab.page.keyboard.press(key)
+            expect(widget.status).not_to_have_text(message)
+            expect(widget.panel.locator("img")).not_to_have_attribute("src", picture)
 
+    def test_has_contrast_in_both_themes(self, lab, widgets):
+        for theme in "JupyterLab Dark", "JupyterLab Light":
+            lab.run_command("apputils:change-theme", theme=theme)
+            expect(lab.page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+            for widget in widgets.values():
+                assert widget.panel.evaluate(MEASURE_MIN_CONTRAST) > 0.6
 
-def test_repeated_clicks_start_one_run_and_exit_stops_it(lab):
-    loop = WidgetLocator(lab.run_cells(IMPORTS, "widgets.SentinelLoop()"))
-    loop.prompt.fill("1e10")
-    loop.get_button("Simulate").click(click_count=20)
-    loop.get_button("Stop").click()
-    expect(loop.log).to_contain_text("so no report")
-    loop.start_long_run()
-    loop.get_button("Exit").click()
-    expect(loop.log).to_have_text(re.compile(r"earlier run\)\s.*exit -1$"))
-    assert [loop.log.inner_text().count(text) for text in ("1e10", "they tie")] == [2, 1]
-    expect(loop.status).to_contain_text("After 1,000 battles")
+    def test_typed_count_is_never_stale_and_is_escaped(self, widgets):
+        loop = widgets["SentinelLoop"]
+        report_count = loop.log.text_content().count("they tie")
+        for count in range(12_340, 12_350):
+            loop.prompt.select_text()
+            loop.prompt.press_sequentially(str(count))
+            loop.prompt.press("Enter") if count % 2 else loop.get_button("Simulate").click()
+            expect(loop.status).to_contain_text(f"After {count:,} battles")
+        loop.simulate("<b>x</b>")
+        expect(loop.log).to_contain_text("<b>x</b>\nThat is not a number")
+        assert loop.log.text_content().count("they tie") == report_count + 10
+        loop.simulate("9" * 10_000)
+        expect(loop.log).to_contain_text("too long")
+        assert loop.panel.evaluate(FIND_CLIPPED) == []
 
+    def test_repeated_clicks_start_one_run_and_exit_stops_it(self, widgets):
+        loop = widgets["SentinelLoop"]
+        message, start = loop.status.text_content(), len(loop.log.text_content())
+        loop.prompt.fill("1e10")
+        loop.get_button("Simulate").click(click_count=20)
+        loop.get_button("Stop").click()
+        expect(loop.log).to_contain_text("so no report")
+        loop.start_long_run()
+        loop.get_button("Exit").click()
+        expect(loop.log).to_have_text(re.compile(r"earlier run\)\s.*exit -1$"))
+        added = loop.log.text_content()[start:]
+        assert (added.count("1e10"), added.count("they tie")) == (2, 0)
+        expect(loop.status).to_have_text(message)
+        loop.get_button("Start again").click()
+        expect(loop.get_button("Simulate")).to_be_enabled()
 
-def test_fast_drag_ends_on_the_last_position(lab):
-    page = lab.run_cells(IMPORTS, "widgets.Invasion()")
-    invasion = WidgetLocator(page)
-    invasion.slider.hover()
-    y = invasion.slider.bounding_box()["y"] + 5
-    page.mouse.down()
-    for x in [700, 1150] * 3 + [1270]:
-        page.mouse.move(x, y, steps=6)
-    page.mouse.up()
-    expect(invasion.status).to_contain_text("marks 30 against 10")
+    def test_fast_drag_ends_on_the_last_position(self, lab, widgets):
+        invasion, mouse = widgets["Invasion"], lab.page.mouse
+        invasion.slider.hover()
+        y = invasion.slider.bounding_box()["y"] + 5
+        mouse.down()
+        for x in [700, 1150] * 3 + [1270]:
+            mouse.move(x, y, steps=6)
+        mouse.up()
+        expect(invasion.status).to_contain_text("marks 30 against 10")
+        expect(invasion.panel.locator(".widget-readout").first).to_have_text("30")
+
+    def test_controls_stay_usable_on_a_zoomed_page(self, lab, widgets):
+        lab.page.set_viewport_size({"width": 853, "height": 1200})
+        for widget in widgets.values():
+            widget.panel.scroll_into_view_if_needed()
+            assert widget.panel.evaluate(FIND_CLIPPED) == []
+            for track in widget.panel.locator(".noUi-base").all():
+                assert track.bounding_box()["width"] >= 80
+        lab.page.set_viewport_size(VIEWPORT)
 
 
 def test_widgets_and_cells_run_concurrently(lab):
@@ -192,17 +215,6 @@ def test_convergence_adds_a_battle_pauses_resumes_and_survives_a_reload(lab):
     expect(loop.status).to_contain_text("After 20,000 battles")
     expect(loop.prompt).to_have_value("20,000")
     expect(loop.slider).to_have_value("13")
-
-
-def test_controls_stay_usable_on_a_zoomed_page(lab):
-    page = lab.run_cells(IMPORTS, *(f"widgets.{name}()" for name in CHART_WIDGETS))
-    page.set_viewport_size({"width": 853, "height": 1200})
-    for index in range(len(CHART_WIDGETS)):
-        panel = WidgetLocator(page, index).panel
-        assert panel.evaluate(FIND_CLIPPED) == []
-        assert all(
-            track.bounding_box()["width"] >= 80 for track in panel.locator(".noUi-base").all()
-        )
 
 
 def test_step_through_fits_a_projector_and_steps_without_the_kernel(lab):

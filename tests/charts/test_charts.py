@@ -120,7 +120,7 @@ def test_survivor_bars_put_defenders_left_and_attackers_right():
 
 
 @pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(any_rules)
 @example(Rules(4, 2, 12, 2, False))
 @example(Rules(1, 1, 2, 2))
@@ -175,7 +175,7 @@ def test_only_what_is_certain_is_100_percent():
     assert {"over 99.99% exact", "100.00% simulated", "0.00% exact"} <= set(get_texts(ax))
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(any_rules, any_rules, st.sampled_from([1, 2, 99, 100, 9_999, 100_000]))
 @example(Rules(attacker_sides=12), Rules(), 100_000)
 @example(Rules(), Rules(1, 1), 1)

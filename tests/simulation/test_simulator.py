@@ -43,10 +43,6 @@ def test_result_is_unchanged_without_threads(forbid_threads):
     assert simulate(MULTI_BLOCK_COUNT, seed=1).frequencies == (3121988, 2456782, 2822183)
 
 
-def test_counts_past_32_bits():
-    assert convergence(2**31 + 5, points=2).sum(axis=1).to_numpy() == pytest.approx(1)
-
-
 def test_no_block_and_no_unseeded_run_repeats_another():
     one_block = simulate(simulator.BLOCK_SIZE, seed=1).frequencies
     assert simulate(2 * simulator.BLOCK_SIZE, seed=1).frequencies != tuple(2 * n for n in one_block)
@@ -76,13 +72,14 @@ def test_shares_and_losses_match_exact_odds_under_any_rules(rules, seed):
     assert (tally.ties == 0) == (rules.pairs == 1)
 
 
-def test_a_billion_battles_fit_in_50_mb():
+def test_counts_past_32_bits_fit_in_50_mb():
+    convergence(1)  # imports pandas, which is slow under tracemalloc
     tracemalloc.start()
-    tally = simulate(10**9, seed=1)
+    shares = convergence(2**31 + 5, seed=1, points=2)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 50e6
-    assert tally.shares == pytest.approx(exact_odds().shares, abs=1e-4)
+    assert peak < 50e6 and shares.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert tuple(shares.iloc[-1]) == pytest.approx(exact_odds().shares, abs=1e-4)
 
 
 @pytest.mark.parametrize("battles", [1, 2, 999, 10_000, simulator.BLOCK_SIZE, MULTI_BLOCK_COUNT])

@@ -2,6 +2,7 @@ import math
 import random
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
@@ -11,8 +12,6 @@ from riskbattle.simulator import BLOCK_SIZE
 from riskbattle.widgets import base
 from riskbattle.widgets.runs import Run
 from tests.test_assignment import score_roll
-
-pytestmark = pytest.mark.usefixtures("forbid_threads")
 
 
 def roll_score():
@@ -26,7 +25,7 @@ def skip_pictures(monkeypatch):
     monkeypatch.setattr(base, "WORK_SECONDS", math.inf)
 
 
-def test_one_more_battle_shows_the_count_dice_and_shares_of_the_seeded_run():
+def test_one_more_battle_shows_the_count_dice_and_shares_of_the_seeded_run(forbid_threads):
     widget, scores = widgets.Convergence(), []
     widget.battles.slider.value = 0
     for total in range(1, 9):
@@ -112,6 +111,14 @@ def test_slider_can_return_to_its_count_while_a_longer_run_is_in_progress(event_
     widget.battles.value = 1_000
     event_loop.run_until_idle()
     assert (widget.frame.png, widget.frame.detail_html) == (picture, heading)
+
+
+def test_redraws_from_two_threads_leave_the_run_intact(skip_pictures):
+    widget, total = widgets.Convergence(), 10_000_000
+    widget.state = widget.state._replace(battle_count=total)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: widget.redraw(), range(2)))
+    assert widget.get_run(2).counts[total] == simulate(total, seed=2).frequencies
 
 
 def test_error_ends_play_and_the_battles_before_it_remain(event_loop):
