@@ -112,8 +112,9 @@ def test_calls_that_a_cache_answers_are_uses(decorator):
             "But one_battle() gave 0",
         ),
         (SOLUTIONS["fight_battles"].replace("range(", "range(1, "), "main uses fight_battles"),
+        ("def fight_battles(battles):\n    ...\n", "fight_battles, which is still blank"),
     ],
-    ids=["arguments", "inline", "loop"],
+    ids=["arguments", "inline", "loop", "blank"],
 )
 def test_faulty_helper_under_a_right_main_is_named(helpers, phrase):
     feedback = check_main(COMPLETE, helpers)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from riskbattle.tracing.introspection import Function
+from riskbattle.tracing.introspection import Function, is_blank
 
-from .failures import FIGURES, REPORT, Call, Criterion, Failure, check_parameters
+from .failures import FIGURES, NOT_ATTEMPTED, REPORT, Call, Criterion, Failure, check_parameters
 from .feedback import Feedback
 from .helpers import check_helpers
 from .scripted.loops import FIGHT_BATTLES
@@ -69,7 +69,11 @@ def _format_checklist(program: ProgramCheck) -> str:
 
 
 def _blame_loop(program: ProgramCheck, failure: Failure) -> Failure | None:
-    """If `failure` may come from a fight_battles that gives wrong totals, return that failure."""
+    """If `failure` may come from a fight_battles that is blank or wrong, return that failure."""
+    helper = program.script.helpers.get("fight_battles")
+    if helper and is_blank(helper.function):
+        details = f"{program.call.name} uses {helper.name}, which is still blank. Write that first."
+        return Failure(NOT_ATTEMPTED, "is not written yet", details)
     if {Criterion.COUNT, *FIGURES}.isdisjoint(failure.criteria) or failure is program.crash:
         return None
     checkers = {"fight_battles": FIGHT_BATTLES.check_function}

@@ -34,7 +34,6 @@ from riskbattle.tracing.monitor import Monitor
 
 type Test = tuple[str, str]  # an element, and a function's role or a criterion
 
-FIRST_SENTENCE = re.compile(r".*?(?:\?|(?=\. |\.$))")
 FUNCTION_SUBJECTS = {"names": ROLES, "placement": ROLES, "signatures": ROLES, "values": ROLES[:-1]}
 PROGRAM_SUBJECTS = {"loops": LOOPS, "uses_utilities": USAGE, "output": OUTPUT}
 FUNCTION_ELEMENTS: dict[str, str] = {Criterion.HEADER: "signatures", Criterion.VALUE: "values"}
@@ -187,9 +186,9 @@ class Rubric:
         if location := failure.result and failure.result.location:
             path, line = Path(location.code.co_filename), location.line
         cause = f"{subject} {failure.cause}"
-        if failure.hint:  # that of a known mistake, which is the same for every student
-            sentence = FIRST_SENTENCE.findall(failure.hint)[0]
-            cause += f": {sentence[0].lower()}{sentence[1:]}"
+        # A known mistake's hint is the same for every student. It may open with a statement.
+        if statement := re.match(r"(\w)([^?.]+)\.", failure.hint):
+            cause += f": {statement[1].lower()}{statement[2]}"
         return Deduction(cause, str(explain_failure(failure, HELPER_NAMES)[0]), (), path.name, line)
 
 
