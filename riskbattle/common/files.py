@@ -74,7 +74,10 @@ def write_signed_page(path: Path, chunks: Iterable[str]) -> None:
 
 
 def is_signed_page(path: Path) -> bool:
-    data = path.read_bytes().replace(b"\r", b"")  # Git may convert the line endings
-    start = max(data.rfind(SIGNATURE[:20]), 0)
-    checksum = hashlib.sha256(memoryview(data)[:start]).hexdigest().encode()
-    return data[start:] == SIGNATURE % checksum
+    """Return whether the last line of `path` is the signature of all before its line break."""
+    checksum, unhashed, last_line = hashlib.sha256(), b"", b""
+    with path.open("rb") as file:
+        for line in file:
+            checksum.update(unhashed + last_line[:-1])
+            unhashed, last_line = last_line[-1:], line.replace(b"\r", b"")  # Git may add these
+    return unhashed + last_line == SIGNATURE % checksum.hexdigest().encode()

@@ -7,18 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from riskbattle.classroom.grading.download import Download, Student
-from riskbattle.classroom.grading.execution import grade_submission
-from riskbattle.classroom.grading.grade_report import Deduction, GradeReport, escape_controls
-from riskbattle.classroom.grading.gradebook import Gradebook
-from riskbattle.classroom.grading.marks_table import MarksTable, fill_identity
-from riskbattle.classroom.grading.records import Record, RecordStore
-from riskbattle.classroom.grading.review_page import render_listing, render_review_page
-from riskbattle.classroom.grading.roster import normalize_id
-from riskbattle.classroom.grading.row_result import RowResult
-from riskbattle.classroom.grading.summary import format_summary
 from riskbattle.common.files import is_signed_page, validate_writable, write_signed_page
 from riskbattle.common.formatting import format_count
+
+from .download import Download, Student
+from .execution import grade_submission
+from .grade_report import Deduction, GradeReport, escape_controls
+from .gradebook import Gradebook
+from .marks_table import MarksTable, fill_identity
+from .records import Record, RecordStore
+from .review_page import render_listing, render_review_page
+from .roster import normalize_id
+from .row_result import RowResult
+from .summary import format_summary
 
 MAX_STORED_SOURCE = 50_000  # characters of each file
 

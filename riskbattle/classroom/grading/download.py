@@ -10,14 +10,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from riskbattle.classroom.grading.layouts import (
-    DOCUMENT,
-    INVALID_TIME,
-    PLAIN,
-    Identity,
-    detect_layout,
-)
-from riskbattle.classroom.grading.submission import (
+from .layouts import DOCUMENT, INVALID_TIME, PLAIN, Identity, detect_layout
+from .submission import (
     MAX_SUBMISSION_BYTES,
     REQUIRED_FILE,
     Entry,

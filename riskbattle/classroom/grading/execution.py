@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import riskbattle
-from riskbattle.classroom.grading.grade_report import Deduction, GradeReport
-from riskbattle.classroom.grading.submission import Entry, InvalidSubmissionError, read_submission
+
+from .grade_report import Deduction, GradeReport
+from .submission import Entry, InvalidSubmissionError, read_submission
 
 CPU_SECONDS = 20
 WORKER_TIMEOUT_SECONDS = 200  # for code that blocks without using the processor

@@ -10,10 +10,11 @@ from pathlib import Path
 from riskbattle.classroom.checks.failures import SEED, Criterion, Failure
 from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
 from riskbattle.classroom.checks.structure import CallCounter
-from riskbattle.classroom.grading.grade_report import Deduction
-from riskbattle.classroom.grading.program import Definition, Program
 from riskbattle.tracing.introspection import accepts, is_blank
 from riskbattle.tracing.monitor import Monitor
+
+from .grade_report import Deduction
+from .program import Definition, Program
 
 ROLES = [*UTILITY_CHECKERS, "main"]
 ROLES_BY_NAME = map_spellings(ROLES)

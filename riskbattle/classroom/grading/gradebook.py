@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from riskbattle.classroom.grading.grade_report import MAXIMA
-from riskbattle.classroom.grading.layouts import MOODLE
-from riskbattle.classroom.grading.roster import PARTICIPANT, find_matches, read_roster
-from riskbattle.classroom.grading.row_result import RowResult
-from riskbattle.classroom.grading.spreadsheet import Spreadsheet, decode_csv, parse_number
 from riskbattle.common.files import create_file
+
+from .grade_report import MAXIMA
+from .layouts import MOODLE
+from .roster import PARTICIPANT, find_matches, read_roster
+from .row_result import RowResult
+from .spreadsheet import Spreadsheet, decode_csv, parse_number
 
 UNGRADED_CELLS = "", "-", "Needs Grading"
 MAXIMUM_IN_HEADING = re.compile(r"(?:total pts|maxpoints):\D*([\d.,]+)")  # Blackboard, Brightspace

@@ -9,8 +9,8 @@ from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from riskbattle.classroom.grading.grade_report import escape_controls
-from riskbattle.classroom.grading.submission import COPY_SUFFIX
+from .grade_report import escape_controls
+from .submission import COPY_SUFFIX
 
 TIME_FORMATS = "%Y-%m-%d-%H-%M-%S", "%b %d %Y %I%M %p", "%d %b %Y %I%M %p"
 INVALID_TIME = "invalid"  # sorts after every ISO time

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from riskbattle.classroom.grading.grade_report import ELEMENTS, GradeReport
-from riskbattle.classroom.grading.layouts import Identity
-from riskbattle.classroom.grading.spreadsheet import Row, Spreadsheet, decode_csv, degrade_text
 from riskbattle.common.files import create_file, replace_file
+
+from .grade_report import ELEMENTS, GradeReport
+from .layouts import Identity
+from .spreadsheet import Row, Spreadsheet, decode_csv, degrade_text
 
 REQUIRED_COLUMNS = "submission", *ELEMENTS, "conventions", "total"
 IDENTITY_COLUMNS = "student_id", "student_name", "late"

@@ -10,16 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from riskbattle.classroom.grading.grade_report import (
-    MAXIMA,
-    TEACHER_MARK,
-    TYPED_MARK,
-    UNKNOWN_MARK,
-    Deduction,
-    GradeReport,
-)
-from riskbattle.classroom.grading.submission import sanitize_name
 from riskbattle.common.files import replace_file
+
+from .grade_report import MAXIMA, TEACHER_MARK, TYPED_MARK, UNKNOWN_MARK, Deduction, GradeReport
+from .submission import sanitize_name
 
 SUMMARY_NAME = "_summary.txt"
 MOODLE_DIRECTORY = re.compile(r"_assignsubmission_(file|onlinetext)_?$")

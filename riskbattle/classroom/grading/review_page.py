@@ -5,12 +5,13 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from riskbattle.classroom.grading.grade_report import ELEMENTS, MAXIMA, escape_controls, format_mark
-from riskbattle.classroom.grading.records import Record
-from riskbattle.classroom.grading.row_result import RowResult
-from riskbattle.classroom.grading.summary import count_mistakes, format_progress
 from riskbattle.common.formatting import render_html, render_table
 lazy from riskbattle.common.highlighting import render_source_lines
+
+from .grade_report import ELEMENTS, MAXIMA, escape_controls, format_mark
+from .records import Record
+from .row_result import RowResult
+from .summary import count_mistakes, format_progress
 
 
 def render_review_page(

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from riskbattle.classroom.grading.grade_report import escape_controls
-from riskbattle.classroom.grading.layouts import BRIGHTSPACE
-from riskbattle.classroom.grading.row_result import RowResult
-from riskbattle.classroom.grading.spreadsheet import Row, degrade_text
+from .grade_report import escape_controls
+from .layouts import BRIGHTSPACE
+from .row_result import RowResult
+from .spreadsheet import Row, degrade_text
 
 PARTICIPANT = re.compile(r"(\D+)(\d+)\s*")  # Moodle's "Participant 12", in any language
 NAME = re.compile(r"(?![a-z.-]+$)[^\d@#_]{2,}")  # unlike a username, a number or an address

@@ -1,8 +1,8 @@
 """Reading the teacher's marks in one row of the CSV, and computing its totals from them."""
 
-from riskbattle.classroom.grading.grade_report import ELEMENTS, MAXIMA, escape_controls
-from riskbattle.classroom.grading.records import Record
-from riskbattle.classroom.grading.spreadsheet import Row, parse_number
+from .grade_report import ELEMENTS, MAXIMA, escape_controls
+from .records import Record
+from .spreadsheet import Row, parse_number
 
 TERMS = {"total": ELEMENTS, "final_total": ("total", "conventions")}
 

@@ -20,17 +20,12 @@ from riskbattle.classroom.checks.hints import explain_failure
 from riskbattle.classroom.checks.scripted.program import ALL_CRITERIA, ProgramCheck
 from riskbattle.classroom.checks.scripted.script import STANDARD_ROLES
 from riskbattle.classroom.checks.structure import USAGE, CallCounter
-from riskbattle.classroom.grading.functions import (
-    FILENAMES,
-    ROLES,
-    ROLES_BY_NAME,
-    FunctionFinder,
-    UngradableError,
-)
-from riskbattle.classroom.grading.grade_report import FULL_MARK, Deduction, GradeReport
-from riskbattle.classroom.grading.program import Definition, Program, has_main_signature
 from riskbattle.tracing.introspection import is_blank
 from riskbattle.tracing.monitor import Monitor
+
+from .functions import FILENAMES, ROLES, ROLES_BY_NAME, FunctionFinder, UngradableError
+from .grade_report import FULL_MARK, Deduction, GradeReport
+from .program import Definition, Program, has_main_signature
 
 type Test = tuple[str, str]  # an element, and a function's role or a criterion
 

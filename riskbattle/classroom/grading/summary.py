@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from riskbattle.classroom.grading.grade_report import MAXIMA, escape_controls
-from riskbattle.classroom.grading.row_result import RowResult
 from riskbattle.common.formatting import format_count
+
+from .grade_report import MAXIMA, escape_controls
+from .row_result import RowResult
 
 MAX_LISTED_MISTAKES = 10  # as many as fit on a projector's screen
 

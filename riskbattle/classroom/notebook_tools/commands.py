@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from riskbattle.classroom.notebook_tools.execution import Results, parse_notebook
-from riskbattle.classroom.notebook_tools.solutions import find_solutions
-from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from riskbattle.common.formatting import format_count
-lazy from riskbattle.classroom.notebook_tools.pages import write_pages
+
+from .execution import Results, parse_notebook
+from .solutions import find_solutions
+from .verify import verify_notebooks
+lazy from .pages import write_pages
 
 
 def run_verify(path: Path, refresh: bool) -> None:

@@ -17,7 +17,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbclient.output_widget import OutputWidget
 
-from riskbattle.classroom.notebook_tools.solutions import Cell, Problems, has_tag
+from .solutions import Cell, Problems, has_tag
 
 CELL_TIMEOUT_SECONDS = 600
 MAX_SOCKET_PATH_BYTES = 100

@@ -13,14 +13,11 @@ from zipfile import ZipFile, ZipInfo, is_zipfile
 
 from riskbattle import battle_utils
 from riskbattle.classroom.checks.entry_points import check, find_role
-from riskbattle.classroom.notebook_tools.module_builder import (
-    UTILITY_ROLES,
-    ExportError,
-    ModuleBuilder,
-)
-from riskbattle.classroom.notebook_tools.starters import is_starter, split_source
 from riskbattle.common.files import create_file, replace_file
 from riskbattle.tracing.introspection import Function, validate_function
+
+from .module_builder import UTILITY_ROLES, ExportError, ModuleBuilder
+from .starters import is_starter, split_source
 
 UTILS_FILE, PROCESSOR_FILE, ZIP_FILE = "battle_utils.py", "battle_processor.py", "homework.zip"
 ZIP_DATE = 2000, 1, 1, 0, 0, 0  # marks our members: one that a user adds or edits has a real date

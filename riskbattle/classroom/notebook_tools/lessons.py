@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
 from riskbattle.common.files import create_file
+
+from .solutions import find_solutions, has_tag, merge_solution
 
 FIRST_RELEASE = "0.1.0"  # its lessons have no version in their metadata
 

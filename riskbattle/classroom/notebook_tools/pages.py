@@ -14,7 +14,11 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from pygments.formatters.html import HtmlFormatter
 
-from riskbattle.classroom.notebook_tools.execution import (
+from riskbattle.common.files import is_signed_page, write_signed_page
+from riskbattle.common.formatting import render_html
+from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
+
+from .execution import (
     SETUP_CODE,
     Notebook,
     NotebookValidationError,
@@ -23,10 +27,7 @@ from riskbattle.classroom.notebook_tools.execution import (
     parse_notebook,
     run_notebook,
 )
-from riskbattle.classroom.notebook_tools.solutions import Cell, has_tag
-from riskbattle.common.files import is_signed_page, write_signed_page
-from riskbattle.common.formatting import render_html
-from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
+from .solutions import Cell, has_tag
 
 CONTENT_POLICY = (
     "default-src 'none'; img-src data:; media-src data:; "

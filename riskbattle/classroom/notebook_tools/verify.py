@@ -10,7 +10,9 @@ from pathlib import Path
 import nbformat
 lazy from IPython.core.inputtransformer2 import TransformerManager
 
-from riskbattle.classroom.notebook_tools.execution import (
+from riskbattle.common.files import replace_file, validate_writable
+
+from .execution import (
     WIDGET_MIME_TYPE,
     HiddenOutput,
     InlineOutput,
@@ -25,15 +27,7 @@ from riskbattle.classroom.notebook_tools.execution import (
     parse_notebook,
     run_notebook,
 )
-from riskbattle.classroom.notebook_tools.solutions import (
-    Cell,
-    Problems,
-    has_tag,
-    is_check_call,
-    merge_solution,
-    pair_solutions,
-)
-from riskbattle.common.files import replace_file, validate_writable
+from .solutions import Cell, Problems, has_tag, is_check_call, merge_solution, pair_solutions
 
 IGNORED_MIME_TYPES = "image/png", "image/jpeg", WIDGET_MIME_TYPE  # as in nbval
 IGNORE_MARKERS = "nbval-ignore-output", "pytest-validate-ignore-output"
