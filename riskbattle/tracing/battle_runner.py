@@ -71,13 +71,13 @@ class BattleRunner:
 
     def _fight_battles(self, end: int, steps: StepCounter) -> None:
         """Extend `outcomes` to length `end`, or for SLICE_SECONDS, or to an invalid score."""
-        deadline = time.monotonic() + SLICE_SECONDS
-        while len(self.outcomes) < end:
+        outcomes, deadline = self.outcomes, time.monotonic() + SLICE_SECONDS
+        for _ in range(len(outcomes), end):
             steps.count = 0
             score = self.battle()
-            if is_integer(score) and score in OUTCOMES_BY_SCORE:
-                self.outcomes.append(OUTCOMES_BY_SCORE[score])
-            else:
+            if not (type(score) is int or is_integer(score)) or score not in OUTCOMES_BY_SCORE:
                 self.failure = CallResult(score)
-            if self.failure or time.monotonic() > deadline:
+                return
+            outcomes.append(OUTCOMES_BY_SCORE[score])
+            if time.monotonic() > deadline:
                 return
