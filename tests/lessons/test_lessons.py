@@ -105,7 +105,7 @@ def test_stored_outputs_need_no_kernel_and_have_alt_text(number):
         assert all(out.output_type != "error" and out.get("name") != "stderr" for out in outputs)
         assert not any("widget-view" in kind for out in outputs for kind in out.get("data", {}))
         pictures = [out for out in outputs if "image/png" in out.get("data", {})]
-        if re.search(r"^(widgets|charts|plt)\.(?!Step)|^ipywidgets\.interact", cell.source, re.M):
+        if re.search(r"^(widgets|charts|plt)\.(?!Step)|\.interactive\(", cell.source, re.M):
             assert len(pictures) == 1
         for picture in pictures:
             assert len(picture.metadata["image/png"]["alt"].split()) >= 8
