@@ -8,6 +8,7 @@ import math
 import os
 import threading
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
@@ -59,8 +60,8 @@ def simulate(
     >>> simulate(1_000, seed=1).battles
     1000
     """
-    *_, counts = iterate_counts([validate_battles(battles, battle)], seed, rules, battle)
-    return create_tally(counts, rules, battle)
+    counts = iterate_counts([validate_battles(battles, battle)], seed, rules, battle)
+    return create_tally(deque(counts, maxlen=1).pop(), rules, battle)
 
 
 def convergence(
