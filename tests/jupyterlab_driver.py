@@ -95,6 +95,20 @@ class Lab:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.status == 'idle'")
 
+    def wait_until_still(self):
+        """Wait until the notebook has neither scrolled nor grown for ten frames."""
+        self.page.evaluate(
+            """async () => {
+                const panel = jupyterapp.shell.currentWidget.content.outerNode;
+                for (let stillFrames = 0, previous; stillFrames < 10; ) {
+                    await new Promise(requestAnimationFrame);
+                    const position = `${panel.scrollTop} ${panel.scrollHeight}`;
+                    stillFrames = position == previous ? stillFrames + 1 : 0;
+                    previous = position;
+                }
+            }"""
+        )
+
     def run_cells(self, *sources):
         self.open_cells(*sources)
         self.run_command("notebook:run-all-cells")

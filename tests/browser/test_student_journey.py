@@ -118,6 +118,9 @@ def test_plain_slider_and_button_end_on_minus_one_and_take_the_lessons_changes(l
     output = lesson.get_output(".on_click(").first
     slider, button = output.get_by_role("slider"), output.get_by_role("button", name="Fight")
     reports = output.get_by_text("they tie")
+    lab.wait_until_still()
+    button.scroll_into_view_if_needed()
+    lab.wait_until_still()  # a click is lost if the page moves under it
     button.click()
     expect(reports).to_have_count(1)
     button.click()
@@ -153,6 +156,9 @@ def test_lesson_7_redraws_one_chart_when_a_slider_moves(lab):
     lesson = OpenLesson(lab, "07")
     output = lesson.get_output("interactive(").first
     picture = output.locator("img")
+    lesson.run_cell("interactive(")
+    for slider in output.get_by_role("slider").nth(0), output.get_by_role("slider").nth(1):
+        expect(slider).to_be_in_viewport()
     previous_source = picture.get_attribute("src")
     output.get_by_role("slider").first.press("ArrowLeft")
     expect(picture).not_to_have_attribute("src", previous_source)
