@@ -271,7 +271,7 @@ class Monitor:
         return None
 
     def _dispatch_event(
-        self, event: int, code: CodeType, offset: int, value: Any = None, *_: object
+        self, event: int, code: CodeType, offset: int, value: Any = None, _: object = None
     ) -> None:
         if get_ident() == self._thread and not self._aborted:
             self._subscriptions[id(code)].handlers[event](sys._getframe(1), value)

@@ -106,15 +106,16 @@ class Patches(ExitStack):
         self._faces = iter(faces)
         self.callback(setattr, self, "_faces", iter(()))
         generator: Any = inspect.getattr_static(random, "randint").__self__
-        draw_below, draw_float = generator._randbelow, generator.random
+        draw_below: Callable[[int], int] = generator._randbelow
+        draw_float: Callable[[], float] = generator.random
 
         def supply_below(bound: int) -> int:
             face = next(self._faces, 0) if bound == 6 else 0
-            return face - 1 if face else int(draw_below(bound))
+            return face - 1 if face else draw_below(bound)
 
         def supply_float() -> float:
             face = next(self._faces, 0)
-            return float((face - 0.999 + 0.998 * draw_float()) / 6 if face else draw_float())
+            return (face - 0.999 + 0.998 * draw_float()) / 6 if face else draw_float()
 
         self.set_item(vars(generator), "_randbelow", supply_below)
         self.set_item(vars(generator), "random", supply_float)

@@ -12,7 +12,7 @@ from riskbattle.tracing.results import Location, StepLimitExceeded
 
 STEP_LIMIT = 10_000
 # Checkpoints start close together, so that a value that doubles in a loop is seen while small.
-FIRST_CHECKPOINT, MIN_INTERVAL, MAX_INTERVAL = 12, 2, 100
+FIRST_CHECKPOINT, MIN_INTERVAL, MAX_INTERVAL = 14, 3, 100
 OUTPUT_BYTES_PER_STEP = 50
 COPIED_BYTES_PER_STEP = 2_000
 ADDED_BYTES_PER_STEP = 100

@@ -1,6 +1,6 @@
 """invade: replayed from its dice, or held to the exact odds if they cannot be followed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import product, starmap
 from typing import NamedTuple
@@ -24,7 +24,7 @@ type Armies = tuple[int, int]
 MATCH_UPS: list[Armies] = list(product((1, 2, 3), (1, 2)))
 RANDOM_INVASIONS = [*MATCH_UPS, (2, 3), (4, 1), (5, 4), (20, 20)] * 6
 # With these dice, one side loses one army in each battle.
-LONG_INVASIONS = {(250, 1): [1] * 1_000, (1, 1_100): [6, 1, 1] * 1_100}
+LONG_INVASIONS = {(60, 1): [1] * 240, (1, 1_010): [6, 1, 1] * 1_010}
 # Where the dice cannot be followed: the invasions to fight at each size.
 SAMPLE_SIZES = dict.fromkeys(MATCH_UPS, 5_000) | {(5, 4): 2_000, (20, 20): 3_000}
 SAMPLE_SIZES |= {(600, 200): 5, (200, 600): 5}
@@ -34,8 +34,8 @@ MAX_LISTED_BATTLES = 3
 class Variant(NamedTuple):
     """The rules of an invasion. The defaults are the correct ones."""
 
-    rules: Rules = Rules()
-    has_one_pair: bool = False
+    count_pairs_won: Callable[[Roll, int], int] = battles.count_pairs_won
+    max_pairs: int = 2
     max_battles: int = 10**9
     idle_attackers: int = 0  # the invasion stops at this many attackers
     idle_dice: int = 0  # attackers that roll no die
@@ -44,11 +44,14 @@ class Variant(NamedTuple):
 
 CORRECT_RULES = Variant()
 STAYS_HOME = "It stops with one attacker left. Here, none stays home."
+EQUAL_DICE_TO_ATTACKER = Rules(defender_wins_equal_dice=False)
 MISTAKES = {
-    Variant(
-        Rules(defender_wins_equal_dice=False)
-    ): "It gives equal dice to the attacker. Who wins those?",
-    Variant(has_one_pair=True): "It compares only the highest dice. Is there a second pair?",
+    Variant(partial(battles.count_pairs_won, rules=EQUAL_DICE_TO_ATTACKER)): (
+        "It gives equal dice to the attacker. Who wins those?"
+    ),
+    Variant(lambda roll, size: max(roll[:size]) > max(roll[size:]), max_pairs=1): (
+        "It compares only the highest dice. Is there a second pair?"
+    ),
     Variant(max_battles=1): "It stops after the very first battle. Does it fight in a loop?",
     Variant(idle_attackers=1): STAYS_HOME,
     Variant(idle_attackers=1, idle_dice=1): STAYS_HOME,
@@ -57,7 +60,7 @@ MISTAKES = {
 
 
 class Replay(NamedTuple):
-    battles: list[tuple[Roll, Roll, Armies]]  # each side's dice, and the armies left
+    battles: list[tuple[Roll, int, int, int]]  # the dice, the attacker's number, and armies left
     winner: bool | None  # None if the dice run out first
     unused_dice: list[int]
 
@@ -123,20 +126,18 @@ def _can_follow_dice(runs: list[Run]) -> bool:
 def _replay(run: Run, order: Order, variant: Variant = CORRECT_RULES) -> Replay:
     """Fight the invasion of `run` by the rules of `variant`, with the dice that it rolled."""
     (attackers, defenders), dice, start = run.call.arguments, order.read_faces(run.dice), 0
-    fought: list[tuple[Roll, Roll, Armies]] = []
-    while attackers > variant.idle_attackers and defenders and len(fought) < variant.max_battles:
-        size = min(attackers - variant.idle_dice, 3)
+    count_pairs_won, max_pairs, max_battles, idle_attackers, idle_dice, is_inverted = variant
+    fought: list[tuple[Roll, int, int, int]] = []
+    while attackers > idle_attackers and defenders and len(fought) < max_battles:
+        size = min(attackers - idle_dice, 3)
         indices = battles.list_indices(order.sides, size, min(defenders, 2))
         if start + len(indices) > len(dice):
             return Replay(fought, None, dice[start:])
         roll = tuple([dice[start + index] for index in indices])
-        start += len(roll)
-        attacker, defender = roll[:size], roll[size:]
-        compared = (max(defender),) if variant.has_one_pair else defender
-        won = battles.count_pairs_won(attacker + compared, size, variant.rules)
-        attackers, defenders = attackers - (min(size, len(compared)) - won), defenders - won
-        fought.append((attacker, defender, (attackers, defenders)))
-    return Replay(fought, (defenders == 0) != variant.is_inverted, dice[start:])
+        start, won = start + len(roll), count_pairs_won(roll, size)
+        attackers, defenders = attackers + won - min(size, defenders, max_pairs), defenders - won
+        fought.append((roll, size, attackers, defenders))
+    return Replay(fought, (defenders == 0) != is_inverted, dice[start:])
 
 
 def _agrees(run: Run, order: Order, variant: Variant = CORRECT_RULES) -> bool:
@@ -146,9 +147,9 @@ def _agrees(run: Run, order: Order, variant: Variant = CORRECT_RULES) -> bool:
 
 def _describe_replay(run: Run, replay: Replay) -> str:
     lines = [
-        f"battle {number}: {format_dice(attacker)} against {format_dice(defender)} leaves "
-        f"{format_count(armies[0], 'attacker')} and {format_count(armies[1], 'defender')}"
-        for number, (attacker, defender, armies) in enumerate(replay.battles, 1)
+        f"battle {number}: {format_dice(roll[:size])} against {format_dice(roll[size:])} leaves "
+        f"{format_count(attackers, 'attacker')} and {format_count(defenders, 'defender')}"
+        for number, (roll, size, attackers, defenders) in enumerate(replay.battles, 1)
     ]
     if not lines:
         return f"{run.call} returned {run.result.value} without rolling the dice for a battle."

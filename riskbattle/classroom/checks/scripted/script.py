@@ -69,9 +69,10 @@ class DiceScript:
         face, dice, faces = 0, self.run.dice, self.run.faces
         if self._is_rolling or not self.has_die_function:
             face = faces[len(dice)] if len(dice) < len(faces) else random.getrandbits(30) % 6 + 1
-            if not self.has_die_function:
+            if self._is_rolling:
+                self._is_rolling = False  # a die function's later draws are not supplied
+            else:
                 dice.append(face)
-        self._is_rolling = False
         self.draws.append(face)
         return face
 
