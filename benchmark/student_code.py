@@ -20,7 +20,7 @@ def time_checks() -> None:
         "main over the student's own utilities": OWN_UTILITIES + SOLUTIONS["main"],
         "main that leaves out the ties": MAIN.replace(" + tied", ""),
         "main whose dice cannot be followed": MAIN.replace(
-            "new_die_val()", "int(random.random() * 6) + 1"
+            "new_die_val()", "random.getrandbits(30) % 6 + 1"
         ),
         "invade that stops early": SOLUTIONS["invade"].replace("while", "if"),
         "endless: main that never asks again": MAIN.rpartition("        n = int(")[0],

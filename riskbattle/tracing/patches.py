@@ -101,7 +101,7 @@ class Patches(ExitStack):
     def supply_dice(self, faces: Iterable[int]) -> None:
         """Make each draw from `random` that can be a die give the next of `faces`, if any is left.
 
-        `random.random()` gives a value in that face's sixth of [0, 1). A face of 0 is not supplied.
+        `random.random()` gives a value in that face's sixth of [0, 1).
         """
         self._faces = iter(faces)
         self.callback(setattr, self, "_faces", iter(()))

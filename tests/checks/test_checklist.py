@@ -169,3 +169,8 @@ def test_prompt_in_other_words_fails_only_its_own_step(prompt):
 def test_question_between_runs_is_answered_with_a_yes(question, answer):
     ask = f"        if input({question!r}) != {answer!r}: break\n        {ASK}\n"
     assert read_symbols(check_main(COMPLETE.removesuffix(f"        {ASK}\n") + ask)) == "✗✓✓✓✓✓"
+
+
+def test_die_that_draws_until_it_gets_a_valid_face_still_ends():
+    die = "def new_die_val():\n    while (face := int(random.random() * 8) + 1) > 6: pass\n"
+    assert check_main(COMPLETE, f"{die}    return face\n{LESSON_HELPERS}\n").passed

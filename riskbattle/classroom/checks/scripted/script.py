@@ -18,6 +18,7 @@ from ..failures import SEED, Call
 from ..helpers import HELPER_CHECKERS, Helper, find_helper, map_spellings
 
 STEPS_PER_BATTLE = 300
+MAX_DRAWS_PER_DIE = 4  # get the same face, so that code that draws until it changes still ends
 STANDARD_ROLES = map_spellings([*HELPER_CHECKERS, "one_battle", "fight_battles"])
 
 type Roll = tuple[int, ...]  # the attacker's dice, then the defender's
@@ -41,6 +42,7 @@ class Run:
     faces: Sequence[int] = ()  # its first dice; later ones come from the seeded generator
     result: CallResult = field(default_factory=CallResult)
     dice: list[int] = field(default_factory=list)
+    draw_count: int = 0  # from `random`, since the last die
     scores: list[Score] = field(default_factory=list)
     rolls: list[Roll] = field(default_factory=list)  # `dice`, once dealt into battles
     counts: Counts | None = None  # the outcomes of `rolls`, or of the package's simulate
@@ -49,7 +51,7 @@ class Run:
 class DiceScript:
     """An observer, and the source of a monitor's dice.
 
-    If the code has a `new_die_val`, its results are the dice, and only its draws are supplied.
+    If the code has a `new_die_val`, its results are the dice, so other draws use up none.
     Otherwise each six-way draw from `random` is a die.
     """
 
@@ -57,23 +59,22 @@ class DiceScript:
         self.roles = roles  # by the student's name for each function
         self.helpers: dict[str, Helper] = {}  # those of her own that were called, by role
         self.has_die_function = False
-        self.draws: list[int] = []  # the face given to each draw, or 0; these repeat a call
+        self.draws: list[int] = []  # the face given to each draw; these repeat a call
         self.run: Run  # the caller sets this before each run
-        self._is_rolling = False
         self._arguments: list[Any] = []
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> int:
-        face, dice, faces = 0, self.run.dice, self.run.faces
-        if self._is_rolling or not self.has_die_function:
-            face = faces[len(dice)] if len(dice) < len(faces) else random.getrandbits(30) % 6 + 1
-            if self._is_rolling:
-                self._is_rolling = False  # a die function's later draws are not supplied
-            else:
-                dice.append(face)
+        """Return the next die's face. With a die function, only its return uses that face up."""
+        dice, faces = self.run.dice, self.run.faces
+        self.run.draw_count += 1
+        is_scripted = len(dice) < len(faces) and self.run.draw_count <= MAX_DRAWS_PER_DIE
+        face = faces[len(dice)] if is_scripted else random.getrandbits(30) % 6 + 1
         self.draws.append(face)
+        if not self.has_die_function:
+            self._log_die(None, face)
         return face
 
     def subscribe(self, frame: FrameType, is_student: bool) -> Handlers:
@@ -89,16 +90,13 @@ class DiceScript:
         if role == "new_die_val":
             if not self.has_die_function:
                 self.has_die_function, self.run.dice = True, []
-            return {EVENTS.PY_START: self._begin_roll, EVENTS.PY_RETURN: self._log_die}
+            return {EVENTS.PY_RETURN: self._log_die}
         if role == "battle_score":
             return {EVENTS.PY_START: self._log_arguments, EVENTS.PY_RETURN: self._log_score}
         return {EVENTS.PY_RETURN: self._log_battle} if role == "one_battle" else {}
 
-    def _begin_roll(self, frame: FrameType, _: object) -> None:
-        self._is_rolling = True
-
-    def _log_die(self, frame: FrameType, value: Any) -> None:
-        self._is_rolling = False
+    def _log_die(self, frame: FrameType | None, value: Any) -> None:
+        self.run.draw_count = 0
         if type(value) is int or is_integer(value):
             self.run.dice.append(int(value))
 
