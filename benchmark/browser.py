@@ -1,5 +1,6 @@
 """Widgets and lessons in JupyterLab, timed inside Chromium."""
 
+import os
 import re
 import statistics
 import tempfile
@@ -122,7 +123,7 @@ def time_chart_widgets() -> None:
 
         page = lab.run_cells(SETUP, "SentinelLoop(1_000_000)")
         simulate, stop = (page.locator(".rb-buttons button").nth(index) for index in (0, 1))
-        for run_count in 1, 300, 300:
+        for run_count in 1, 100, 100:
             for _ in range(run_count):
                 transcript = page.get_by_role("log").text_content()
                 simulate.click()
@@ -159,6 +160,8 @@ def time_lessons() -> None:
 
 @contextmanager
 def _open_lab() -> Iterator[Lab]:
+    # The environment that uv adds for the peers lacks the project's JupyterLab extensions.
+    os.environ["JUPYTER_PATH"] = os.path.abspath(".venv/share/jupyter")
     with tempfile.TemporaryDirectory() as home, start_lab(Path(home)) as lab:
         yield lab
 
