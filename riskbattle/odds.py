@@ -36,6 +36,7 @@ REPORT_TEMPLATES = (
 )
 # Outcomes as stored in arrays. Zero is reserved for a draw that the simulator rejects.
 ATTACKER_WINS, DEFENDER_WINS, TIE = 1, 2, 3
+BINCOUNT_THRESHOLD = 2_000  # below this size, one bincount is faster than three count_nonzero
 
 type Counts = tuple[int, int, int]  # the attacker's wins, the defender's wins, and the ties
 type ByteArray = NDArray[np.uint8]
@@ -230,6 +231,9 @@ def compute_outcomes(attacker: ByteArray, defender: ByteArray, rules: Rules) -> 
 
 def count_outcomes(battles: ByteArray) -> Counts:
     """Count the attacker's wins, the defender's wins and the ties, ignoring zeros."""
+    if battles.size < BINCOUNT_THRESHOLD:
+        _, attacker_wins, defender_wins, ties = np.bincount(battles, minlength=4).tolist()
+        return attacker_wins, defender_wins, ties
     attacker_wins = int(np.count_nonzero(battles == ATTACKER_WINS))
     defender_wins = int(np.count_nonzero(battles == DEFENDER_WINS))
     ties = int(np.count_nonzero(battles)) - attacker_wins - defender_wins
