@@ -192,8 +192,12 @@ def _list_function_tests(role: str) -> list[Test]:
 
 
 def _list_program_tests(criteria: Collection[str]) -> list[Test]:
-    subjects = PROGRAM_SUBJECTS.items()
-    return [(element, need) for element, needs in subjects for need in needs if need in criteria]
+    return [
+        (element, criterion)
+        for element, subjects in PROGRAM_SUBJECTS.items()
+        for criterion in subjects
+        if criterion in criteria
+    ]
 
 
 def _count_passes(check: ProgramCheck) -> int:

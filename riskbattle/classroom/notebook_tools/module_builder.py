@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from riskbattle.classroom.checks.helpers import map_spellings
+from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
 from riskbattle.tracing.introspection import is_installed, unwrap_function
 
-UTILITY_ROLES = "new_die_val", "biggest_die", "second_die", "battle_score"
+UTILITY_ROLES = tuple(UTILITY_CHECKERS)
 UTILITY_SPELLINGS = map_spellings(UTILITY_ROLES)
 IMPORTABLE_PACKAGES = sys.stdlib_module_names | {"battle_utils", "numpy", "pandas"}
 UNWRITABLE = "your code uses {}, which cannot be written to a file."

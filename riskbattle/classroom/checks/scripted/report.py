@@ -143,7 +143,8 @@ def check_reports(turns: Sequence[Turn]) -> list[Failure]:
     failures: list[Failure] = []
     for turn in turns:
         known = {criterion for failure in failures for criterion in failure.criteria}
-        if criteria := tuple(need for need in turn.list_failed_criteria() if need not in known):
+        failed = turn.list_failed_criteria()
+        if criteria := tuple(criterion for criterion in failed if criterion not in known):
             hint, cause = _find_hint(turn, turns, criteria[0]), CAUSES[criteria[0]]
             cause = "reports wrong figures" if {*criteria} == {*FIGURES} else cause
             details = _describe_report(turn, is_figure_wrong=criteria[-1] in FIGURES)
