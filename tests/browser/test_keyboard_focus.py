@@ -6,7 +6,7 @@ import pytest
 
 from tests.browser.locators import WidgetLocator, expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 IMPORTS = "import riskbattle as rb\nfrom riskbattle import widgets"
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.browser.locators import expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 READ_CELLS = """jupyterapp.shell.currentWidget.model.sharedModel.cells
     .map(cell => [cell.cell_type, cell.source, cell.metadata])"""

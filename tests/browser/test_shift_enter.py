@@ -5,7 +5,7 @@ import pytest
 from tests.browser.locators import expect
 from tests.student_code import MAIN, SOLUTIONS
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 IMPORTS = "import riskbattle as rb\nfrom riskbattle import *\nfrom riskbattle import widgets"
 TALL_CELL = "#\n" * 20  # JupyterLab centres the next cell, so a tall one scrolls furthest

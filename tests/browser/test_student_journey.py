@@ -9,7 +9,7 @@ from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_ta
 from tests.browser.locators import expect
 from tests.lesson_cells import LESSONS, read_lesson
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 READ_TERMINAL = """() => {
     const lines = jupyterapp.shell.currentWidget.content._term.buffer.active;

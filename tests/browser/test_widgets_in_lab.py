@@ -9,7 +9,7 @@ from tests.browser.locators import WidgetLocator, expect
 from tests.jupyterlab_driver import VIEWPORT
 from tests.student_code import LESSON_HELPERS, SOLUTIONS
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 CHART_WIDGETS = "Convergence", "HouseRules", "Invasion", "OneBattle", "SentinelLoop"
 IMPORTS = "import riskbattle as rb\nfrom riskbattle import charts, widgets"

@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebook
 
+pytestmark = pytest.mark.stored_lessons
+
 DIRECTORY = Path(__file__).parent
 NAMES = sorted({path.name for path in DIRECTORY.glob("0.*/*.ipynb")})
 NUMBERS = r"\d+\.\d+|\d{2,}|^[-\d ]+$"

@@ -3,7 +3,7 @@ import pytest
 from riskbattle.classroom.grading import class_grading
 from riskbattle.classroom.grading.grade_report import ELEMENTS, Deduction, GradeReport
 from riskbattle.classroom.grading.submission import InvalidSubmissionError, read_submission
-from tests.grading.class_files import CANVAS, grade
+from tests.classroom.grading.class_files import CANVAS, grade
 
 
 def grade_without_running(entries):

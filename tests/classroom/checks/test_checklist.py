@@ -5,7 +5,7 @@ import re
 import pytest
 
 from riskbattle import check
-from tests.checks.test_beginner_answers import INLINE_MAIN
+from tests.classroom.checks.test_beginner_answers import INLINE_MAIN
 from tests.student_code import LESSON_HELPERS, MAIN, SOLUTIONS, UTILITY_NAMES, define_function
 
 SYMBOLS = re.compile(r"^(.) \d\. ", re.MULTILINE)

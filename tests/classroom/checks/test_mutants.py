@@ -16,7 +16,7 @@ from itertools import product
 import pytest
 
 from riskbattle import check, invasion_odds
-from tests.checks.trace_assertions import assert_trace_matches_message
+from tests.classroom.checks.trace_assertions import assert_trace_matches_message
 from tests.student_code import SOLUTIONS, define_function
 
 SAMPLE_SIZE = 12  # of each solution's mutants

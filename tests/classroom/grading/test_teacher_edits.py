@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.grading.class_files import (
+from tests.classroom.grading.class_files import (
     ANA,
     BO,
     CRASHING,

@@ -3,7 +3,7 @@
 import pytest
 
 from riskbattle import check
-from tests.checks.trace_assertions import assert_trace_matches_message
+from tests.classroom.checks.trace_assertions import assert_trace_matches_message
 from tests.student_code import SOLUTIONS, define_function
 
 MAIN, FIGHT, INVADE = SOLUTIONS["main"], SOLUTIONS["fight_battles"], SOLUTIONS["invade"]

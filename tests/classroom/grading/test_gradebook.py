@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.grading.class_files import ANA, NO_TIES, WORK, grade, write_rows
+from tests.classroom.grading.class_files import ANA, NO_TIES, WORK, grade, write_rows
 
 pytestmark = pytest.mark.usefixtures("fixed_reports")
 

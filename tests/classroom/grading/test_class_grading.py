@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from riskbattle.classroom.grading import class_grading
 from riskbattle.classroom.grading.marks_table import COLUMNS
 from riskbattle.cli import run_cli
-from tests.grading.class_files import (
+from tests.classroom.grading.class_files import (
     ANA,
     BO,
     CANVAS,

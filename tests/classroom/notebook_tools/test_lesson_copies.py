@@ -14,7 +14,7 @@ from riskbattle.common.files import create_file
 from riskbattle.common.parsing import PROMPT
 
 NAMES = [lesson.name for lesson in list_lessons()]
-RELEASED = Path(__file__).parents[1] / "lessons" / "0.1.0"
+RELEASED = Path(__file__).parents[2] / "lessons" / "0.1.0"
 
 
 def read_cells(directory):
