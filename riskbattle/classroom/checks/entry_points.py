@@ -13,6 +13,7 @@ from riskbattle.tracing.introspection import (
 )
 from riskbattle.tracing.results import describe_result
 
+from .challenges import CHALLENGES
 from .checklist import check_main
 from .dice_exercises import (
     BATTLE_SCORE,
@@ -41,6 +42,7 @@ CHECKERS: dict[str, Checker] = {
     "estimate_ties": ESTIMATE_TIES.check_function,
     "invade": check_invade,
     "main": check_main,
+    **{name: challenge.check_function for name, challenge in CHALLENGES.items()},
 }
 SUSPECT_EXERCISES = {
     "biggest_die": BIGGEST_DIE,
