@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from riskbattle.common.files import is_signed_page, validate_writable, write_signed_page
+from riskbattle.common.files import is_unedited, validate_writable, write_signed_file
 from riskbattle.common.formatting import format_count
 
 from .download import Download, Student
@@ -44,7 +44,7 @@ def grade_class(source: Path, csv_path: Path, gradebook: Gradebook | None = None
         results = yield from _update_rows(download, table, store)
         summary = format_summary(results)
         yield from store.write_summary(summary)
-        write_signed_page(page_path, render_review_page(csv_path.name, results, store.read))
+        write_signed_file(page_path, render_review_page(csv_path.name, results, store.read))
         yield from _list_tasks(results)
         yield f"\n{summary}\nMarks: {csv_path}\nReview page: {page_path}"
         yield f"Feedback: {feedback_directory}"
@@ -59,7 +59,7 @@ def _validate_outputs(outputs: Sequence[Path]) -> None:
     for path in csv_path.parent, *outputs:
         validate_writable(path)
     MarksTable(csv_path)
-    if page_path.exists() and not is_signed_page(page_path):
+    if page_path.exists() and not is_unedited(page_path):
         raise ValueError(
             f"{page_path} is not as riskbattle wrote it: move it, or choose another --csv"
         )

@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from riskbattle.classroom.notebook_tools.starters import is_starter, split_source
+from riskbattle.classroom.notebook_tools.starters import is_starter
+from riskbattle.common.files import has_same_text
 
 MAX_SUBMISSION_BYTES = 20_000_000
 MAX_SUBMISSION_FILES = 500
@@ -170,7 +171,7 @@ def _choose_code(code: list[_File]) -> list[_File]:
             container = other.origin.removesuffix(str(other.path))
             is_backup = directory in PurePosixPath(other.origin).parent.parents
             is_backup = is_backup and container == first.origin.removesuffix(str(first.path))
-            if split_source(other.data) != split_source(first.data) and not is_backup:
+            if not has_same_text(other.data, first.data) and not is_backup:
                 details = f"It is unclear which to mark: {first.origin} or {other.origin}."
                 raise InvalidSubmissionError("it is unclear which files are the work", details)
     return [files[0] for files in versions.values()]

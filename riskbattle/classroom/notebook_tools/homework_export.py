@@ -1,27 +1,28 @@
 """`save_homework`: from checked functions in a notebook to the homework's two files and zip."""
 
-import io
 import os
 import sys
 import tempfile
-import zlib
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from zipfile import ZipFile, ZipInfo, is_zipfile
 
 from riskbattle import battle_utils
 from riskbattle.classroom.checks.entry_points import check, find_role
-from riskbattle.common.files import create_file, replace_file
 from riskbattle.tracing.introspection import Function, validate_function
 
+from .homework_files import (
+    PROCESSOR_FILENAME,
+    UTILS_FILENAME,
+    ZIP_FILENAME,
+    create_zip,
+    is_saved_and_unedited,
+    read_source,
+    write_source,
+)
 from .module_builder import UTILITY_ROLES, ExportError, ModuleBuilder
-from .starters import is_starter, split_source
 
-UTILS_FILE, PROCESSOR_FILE, ZIP_FILE = "battle_utils.py", "battle_processor.py", "homework.zip"
-ZIP_DATE = 2000, 1, 1, 0, 0, 0  # marks our members: one that a user adds or edits has a real date
-SIGNATURE = b"# Saved by save_homework, which replaces this file only if it is unedited: %08x"
 CHECK_FAILED = "first make check pass for {}. If you changed a cell, run it again. Now check says:"
 FILE_FAILED = (
     "{} would not work in a file of its own. Define it with a plain def, "
@@ -53,8 +54,8 @@ def save_homework(*functions: Function, directory: str | os.PathLike[str] = "min
         sources = _build_sources(groups, output_directory)
     except ExportError as error:
         return SaveResult(f"Not saved yet: {error}")
-    zip_path = output_directory / ZIP_FILE
-    if zip_path.exists() and not _is_unedited_zip(zip_path):
+    zip_path = output_directory / ZIP_FILENAME
+    if zip_path.exists() and not is_saved_and_unedited(zip_path):
         return SaveResult(KEPT.format(zip_path.as_posix()))
     output_directory.mkdir(parents=True, exist_ok=True)
     zip_path.unlink(missing_ok=True)  # first, so that a failed write leaves no outdated zip
@@ -63,12 +64,12 @@ def save_homework(*functions: Function, directory: str | os.PathLike[str] = "min
 
 
 def _group_by_file(functions: tuple[Function, ...]) -> dict[str, Functions]:
-    groups: dict[str, Functions] = {UTILS_FILE: {}, PROCESSOR_FILE: {}}
+    groups: dict[str, Functions] = {UTILS_FILENAME: {}, PROCESSOR_FILENAME: {}}
     for function in functions:
         validate_function(function)
         _, role = find_role(function, [*UTILITY_ROLES, "main"])
-        groups[PROCESSOR_FILE if role == "main" else UTILS_FILE][role] = function
-    if not functions or 0 < len(groups[UTILS_FILE]) < len(UTILITY_ROLES):
+        groups[PROCESSOR_FILENAME if role == "main" else UTILS_FILENAME][role] = function
+    if not functions or 0 < len(groups[UTILS_FILENAME]) < len(UTILITY_ROLES):
         raise ValueError(f"give save_homework main, or all of {', '.join(UTILITY_ROLES)}")
     return {filename: group for filename, group in groups.items() if group}
 
@@ -76,10 +77,10 @@ def _group_by_file(functions: tuple[Function, ...]) -> dict[str, Functions]:
 def _build_sources(groups: dict[str, Functions], output_directory: Path) -> dict[str, bytes]:
     """Return the checked source of each file, or raise ExportError."""
     # An edited file is never run. Without the student's saved utilities, `main` is given ours.
-    saved = _read_source(output_directory / UTILS_FILE)
-    sources = {
-        UTILS_FILE: saved if _is_signed(saved) else _read_source(Path(battle_utils.__file__))
-    }
+    utils_path = output_directory / UTILS_FILENAME
+    if not is_saved_and_unedited(utils_path):
+        utils_path = Path(battle_utils.__file__)
+    sources = {UTILS_FILENAME: utils_path.read_bytes()}
     for filename, functions in groups.items():
         _validate_passing(functions, CHECK_FAILED)
         builder = ModuleBuilder(is_processor="main" in functions)
@@ -123,49 +124,22 @@ def _load_module(path: Path, source: bytes) -> ModuleType:
 
 
 def _write_source(path: Path, source: bytes, functions: Functions) -> str:
-    data = b"%s\n\n%s\n" % (source, _create_signature(split_source(source)))
-    if not create_file(path, data):
-        existing = path.read_bytes()
-        is_same = split_source(existing) == split_source(source)
-        if not (is_same or _is_signed(existing) or is_starter(existing)):
-            return KEPT.format(path.as_posix())
-        replace_file(path, [data], expected=existing)
+    if not write_source(path, source):
+        return KEPT.format(path.as_posix())
     return f"Saved {', '.join(functions)} in {path.as_posix()}."
 
 
 def _write_zip(path: Path) -> list[str]:
     """Zip the two files beside `path`, if both are written. Return the lines that say so."""
-    sources = {name: _read_source(path.with_name(name)) for name in (UTILS_FILE, PROCESSOR_FILE)}
-    if not sources[UTILS_FILE]:
+    utils_path = path.with_name(UTILS_FILENAME)
+    processor_path = path.with_name(PROCESSOR_FILENAME)
+    utils_source = read_source(utils_path)
+    processor_source = read_source(processor_path)
+    if not utils_source:
         return ["It needs your four functions too: save those at the end of lesson 1."]
-    if not sources[PROCESSOR_FILE]:
+    if not processor_source:
         return []
-    with ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, source in sources.items():
-            archive.writestr(ZipInfo(name, ZIP_DATE), source)
-    create_file(path, buffer.getvalue())
-    if all(map(_is_signed, sources.values())):
+    create_zip(path, {UTILS_FILENAME: utils_source, PROCESSOR_FILENAME: processor_source})
+    if is_saved_and_unedited(utils_path) and is_saved_and_unedited(processor_path):
         return [f"Hand in {path.as_posix()}, which holds both files."]
     return [f"{path.as_posix()} holds both files as they are now. Your edits were not checked."]
-
-
-def _read_source(path: Path) -> bytes:
-    """Return the content of `path`, or nothing if it is missing or an unedited starter."""
-    data = path.read_bytes() if path.exists() else b""
-    return b"" if is_starter(data) else data
-
-
-def _create_signature(lines: list[bytes]) -> bytes:
-    return SIGNATURE % zlib.crc32(b"\n".join(lines).strip())
-
-
-def _is_signed(data: bytes) -> bool:
-    lines = split_source(data)
-    return lines[-1:] == [_create_signature(lines[:-1])]
-
-
-def _is_unedited_zip(path: Path) -> bool:
-    if not is_zipfile(path):
-        return False
-    with ZipFile(path) as archive:
-        return {member.date_time for member in archive.infolist()} == {ZIP_DATE}

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from pygments.formatters.html import HtmlFormatter
 
-from riskbattle.common.files import is_signed_page, write_signed_page
+from riskbattle.common.files import is_unedited, write_signed_file
 from riskbattle.common.formatting import render_html
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
 
@@ -81,12 +81,12 @@ def _write_page(
     )
     page_path.parent.mkdir(parents=True, exist_ok=True)
     _validate_replaceable(page_path)  # again, since the notebook may have run for minutes
-    write_signed_page(page_path, [page])
+    write_signed_file(page_path, [page])
     return problems
 
 
 def _validate_replaceable(path: Path) -> None:
-    if path.exists() and not is_signed_page(path):
+    if path.exists() and not is_unedited(path):
         raise NotebookValidationError(f"{path} is not as riskbattle wrote it, so it was kept")
 
 

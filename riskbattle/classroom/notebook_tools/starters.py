@@ -3,28 +3,30 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from riskbattle.common.files import create_file
+from riskbattle.common.files import create_file, has_same_text
 
 HANDOUT_DIRECTORY = Path(__file__).with_name("handout")
+TASK_SHEET_NAME = "TASK.md"
 
 
 def read_starters() -> dict[str, bytes]:
-    return {path.stem: path.read_bytes() for path in sorted(HANDOUT_DIRECTORY.glob("*.py.txt"))}
+    """Return the content of each starter file, by its name, such as "battle_utils.py"."""
+    paths = sorted(HANDOUT_DIRECTORY.glob("*.py.txt"))
+    return {path.stem: path.read_bytes() for path in paths}
 
 
-def is_starter(data: bytes) -> bool:
-    """Return whether `data` is an unedited starter file, whatever its BOM and line endings."""
-    return split_source(data) in map(split_source, read_starters().values())
-
-
-def split_source(data: bytes) -> list[bytes]:
-    return data.removeprefix(b"\xef\xbb\xbf").strip().splitlines()
+def is_starter(content: bytes) -> bool:
+    """Return whether `content` is the text of a starter file."""
+    return any(has_same_text(content, starter) for starter in read_starters().values())
 
 
 def copy_starters(directory: Path) -> Iterator[str]:
-    """Add the files that `directory` lacks, and yield a line about each."""
+    """Write the handout's files that `directory` lacks. Yield a line to print for each file."""
     directory.mkdir(parents=True, exist_ok=True)
-    files = {"TASK.md": (HANDOUT_DIRECTORY / "TASK.md").read_bytes()} | read_starters()
-    for name, data in files.items():
-        is_added = create_file(directory / name, data)
-        yield f"  added {name}" if is_added else f"  kept  {name} (already there)"
+    task_sheet = (HANDOUT_DIRECTORY / TASK_SHEET_NAME).read_bytes()
+    contents = {TASK_SHEET_NAME: task_sheet} | read_starters()
+    for name, content in contents.items():
+        if create_file(directory / name, content):
+            yield f"  added {name}"
+        else:
+            yield f"  kept  {name} (already there)"
