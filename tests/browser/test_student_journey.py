@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 
-from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
+from riskbattle.classroom.notebook_tools.cells import has_tag
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, merge_solution
 from tests.browser.locators import expect
 from tests.lesson_cells import LESSONS, read_lesson
 

@@ -7,8 +7,9 @@ import re
 import pytest
 from nbformat.v4 import new_notebook
 
+from riskbattle.classroom.notebook_tools.cells import has_tag
 from riskbattle.classroom.notebook_tools.execution import run_notebook
-from riskbattle.classroom.notebook_tools.solutions import find_solutions, has_tag, merge_solution
+from riskbattle.classroom.notebook_tools.solutions import find_solutions, merge_solution
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from tests.lesson_cells import LESSONS, list_outputs, read_lesson, read_prose
 

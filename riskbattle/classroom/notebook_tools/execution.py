@@ -17,7 +17,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbclient.output_widget import OutputWidget
 
-from .solutions import Cell, Problems, has_tag
+from .cells import Cell, CellProblems, has_tag
 
 CELL_TIMEOUT_SECONDS = 600
 MAX_SOCKET_PATH_BYTES = 100
@@ -85,7 +85,7 @@ def parse_notebook(data: bytes) -> Notebook:
         raise NotebookValidationError(f"it cannot be read as a notebook: {error!s:.200}") from error
 
 
-def format_problems(notebook: Notebook, *groups: Problems) -> list[str]:
+def format_problems(notebook: Notebook, *groups: CellProblems) -> list[str]:
     """Return a message for each problem in `groups`, in the order of the cells."""
     return [
         f"cell {index + 1} ({cell.source.strip().partition('\n')[0]:.60}): {problems[index]}"
@@ -123,7 +123,7 @@ def execute_cells(
     notebook: Notebook,
     setup_code: str = SETUP_CODE,
     output_class: type[OutputWidget] = InlineOutput,
-) -> Problems:
+) -> CellProblems:
     """Run `setup_code`, then replace the outputs of `notebook`. Return the cells that failed."""
     if all(map(is_skipped, notebook.cells)):
         return {}
@@ -160,8 +160,8 @@ def _create_client(notebook: Notebook, settings: str) -> NotebookClient:
 
 async def _run_kernel(
     client: Any, directory: Path, environment: dict[str, str], setup_code: str
-) -> Problems:
-    errors: Problems = {}
+) -> CellProblems:
+    errors: CellProblems = {}
 
     def record_error(cell: Cell, cell_index: int, execute_reply: Any) -> None:
         # Only the reply reports an unknown magic, and only an output reports a callback's error.

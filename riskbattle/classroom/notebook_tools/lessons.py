@@ -8,7 +8,8 @@ from typing import Literal
 
 from riskbattle.common.files import create_file
 
-from .solutions import find_solutions, has_tag, merge_solution
+from .cells import has_tag
+from .solutions import find_solutions, merge_solution
 
 FIRST_RELEASE = "0.1.0"  # its lessons have no version in their metadata
 

@@ -18,6 +18,7 @@ from riskbattle.common.files import is_unedited, write_signed_file
 from riskbattle.common.formatting import render_html
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
 
+from .cells import Cell, has_tag
 from .execution import (
     SETUP_CODE,
     Notebook,
@@ -27,7 +28,6 @@ from .execution import (
     parse_notebook,
     run_notebook,
 )
-from .solutions import Cell, has_tag
 
 CONTENT_POLICY = (
     "default-src 'none'; img-src data:; media-src data:; "

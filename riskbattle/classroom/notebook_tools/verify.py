@@ -12,6 +12,7 @@ lazy from IPython.core.inputtransformer2 import TransformerManager
 
 from riskbattle.common.files import replace_file, validate_writable
 
+from .cells import Cell, CellProblems, has_tag
 from .execution import (
     WIDGET_MIME_TYPE,
     HiddenOutput,
@@ -27,7 +28,7 @@ from .execution import (
     parse_notebook,
     run_notebook,
 )
-from .solutions import Cell, Problems, has_tag, is_check_call, merge_solution, pair_solutions
+from .solutions import find_solutions, is_check_call, merge_solution, pair_solutions
 
 IGNORED_MIME_TYPES = "image/png", "image/jpeg", WIDGET_MIME_TYPE  # as in nbval
 IGNORE_MARKERS = "nbval-ignore-output", "pytest-validate-ignore-output"
@@ -103,13 +104,14 @@ def _list_output_lines(cell: Cell) -> list[str]:
     return [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
 
 
-def _try_solutions(path: Path, notebook: Notebook, known_errors: Problems) -> Problems:
+def _try_solutions(path: Path, notebook: Notebook, known_errors: CellProblems) -> CellProblems:
     """Run `notebook` to its last exercise in a fresh kernel, with the solutions in place."""
     if "riskbattle" in notebook.metadata and not any(
         has_tag(c, "solution") for c in notebook.cells
     ):
         return {}  # a lesson copied with --no-solutions
-    solutions, problems = pair_solutions(notebook.cells)
+    solutions = find_solutions(notebook.cells)
+    problems = pair_solutions(notebook.cells).problems
     solved = copy.deepcopy(notebook)
     del solved.cells[max(solutions, default=-1) + 1 :]
     for index, solution in solutions.items():
