@@ -14,7 +14,7 @@ lazy from riskbattle.invasions import (
 )
 lazy from riskbattle.odds import Rules, Tally, exact_odds
 lazy from riskbattle.simulator import convergence, simulate
-lazy from riskbattle.tracing.listing import show_source
+lazy from riskbattle.tracing.source_display import show_source
 
 __version__ = "0.4.0"
 __all__ = [

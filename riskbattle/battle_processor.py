@@ -5,7 +5,7 @@ from riskbattle.common.prompt import iterate_with_progress, read_battle_count
 
 
 def main() -> None:
-    """Ask how many battles to fight, fight them, report, and ask again until -1."""
+    """Ask for a number of battles, fight them, and print a report. Repeat until -1 is typed."""
     battles = read_battle_count()
     while battles != -1:  # the sentinel loop
         attacker_wins = 0

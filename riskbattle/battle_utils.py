@@ -4,12 +4,12 @@ import random
 
 
 def new_die_val() -> int:
-    """Roll one die: 1, 2, 3, 4, 5 or 6, each as likely as the others."""
+    """Roll one die. Return 1, 2, 3, 4, 5 or 6, each with the same chance."""
     return int(random.random() * 6) + 1
 
 
 def biggest_die(a: int, b: int, c: int | None = None) -> int:
-    """Return the highest of two dice, or of three."""
+    """Return the highest of the dice a, b and c. Leave out c for two dice."""
     biggest = a
     if b > biggest:
         biggest = b
@@ -19,7 +19,7 @@ def biggest_die(a: int, b: int, c: int | None = None) -> int:
 
 
 def second_die(a: int, b: int, c: int | None = None) -> int:
-    """Return the second-highest of two dice, or of three."""
+    """Return the second-highest of the dice a, b and c. Leave out c for two dice."""
     # Put the first two dice in order.
     if a > b:
         high = a
@@ -28,7 +28,7 @@ def second_die(a: int, b: int, c: int | None = None) -> int:
         high = b
         low = a
 
-    # A third die lands below them, above them, or between them.
+    # A third die is below both, above both, or between them.
     if c is None or c <= low:
         return low
     if c >= high:
@@ -43,7 +43,7 @@ def battle_score(
     defender_second_highest_die: int,
 ) -> int:
     """Return 1 if the attacker wins both pairs, -1 if the defender does, 0 for a tie."""
-    # The attacker needs a higher die: equal dice go to the defender.
+    # The attacker needs a higher die: the defender wins equal dice.
     wins_first_pair = attacker_highest_die > defender_highest_die
     wins_second_pair = attacker_second_highest_die > defender_second_highest_die
 

@@ -124,7 +124,7 @@ def test_probabilities_sum_to_one_at_maximum_size(defenders):
         (armies_needed, (5, 80), ValueError, "write 80% as 0.8"),
         (armies_needed, (5, float("nan")), ValueError, "chance must be above 0"),
         (armies_needed, (5, "0.5"), TypeError, "chance"),
-        (armies_needed, ([5] * 400, 0.99), ValueError, "out of reach"),
+        (armies_needed, ([5] * 400, 0.99), ValueError, "cannot be reached"),
     ],
 )
 def test_invalid_argument_error_names_the_argument(function, arguments, error, cause):

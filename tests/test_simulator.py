@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskbattle import Rules, Tally, convergence, exact_odds, simulate, simulator
+from riskbattle.common import parallel
 from riskbattle.odds import count_outcomes
 from tests.strategies import any_rules
 from tests.test_assignment import FACES, score_roll
@@ -35,7 +36,7 @@ def test_seeded_runs_stay_as_released():
 def test_chunks_and_cores_do_not_change_the_battles(monkeypatch, rules, chunk, workers):
     expected = simulate(MULTI_BLOCK_COUNT, seed=3, rules=rules)
     monkeypatch.setattr(simulator, "CHUNK_SIZE", chunk)
-    monkeypatch.setattr(simulator, "WORKER_COUNT", workers)
+    monkeypatch.setattr(parallel, "WORKER_COUNT", workers)
     assert simulate(MULTI_BLOCK_COUNT, seed=3, rules=rules) == expected
 
 
@@ -51,13 +52,15 @@ def test_no_block_and_no_unseeded_run_repeats_another():
 
 @given(any_rules)
 def test_the_table_has_no_modulo_bias(rules):
-    counts = count_outcomes(simulator.build_outcome_table(rules)[0].ravel())
+    counts = count_outcomes(simulator.build_outcome_table(rules).rows.ravel())
     assert [chance * sum(counts) for chance in exact_odds(rules).frequencies] == list(counts)
 
 
 @pytest.mark.parametrize("rules", [Rules(1, 1, 3, 2), Rules(2, 2, 3, 3)])
 def test_battles_that_share_a_draw_are_independent(rules):
-    rows = Counter(tuple(row) for row in simulator.build_outcome_table(rules)[0].tolist() if row[0])
+    rows = Counter(
+        tuple(row) for row in simulator.build_outcome_table(rules).rows.tolist() if row[0]
+    )
     chances = dict(enumerate(exact_odds(rules).frequencies, 1))
     for row, count in rows.items():
         assert len(row) > 1 and count == rows.total() * prod(chances[outcome] for outcome in row)

@@ -9,7 +9,7 @@ lazy from pandas import DataFrame
 from riskbattle.common.statistics import BAND_WIDTH
 from riskbattle.common.validation import validate_type
 from riskbattle.odds import OUTCOME_LABELS, Rules, exact_odds
-from riskbattle.simulator import describe_fit
+from riskbattle.tracing.battle_fit import describe_fit
 
 
 class RunSet(NamedTuple):

@@ -14,11 +14,18 @@ class StrReprMixin:
 
 
 def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    """Return `count` and `noun`, in the plural unless `count` is 1.
+
+    >>> format_count(1, "battle"), format_count(1_000, "battle")
+    ('1 battle', '1,000 battles')
+    """
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
 
 
 def format_percent(share: float, decimals: int = 2) -> str:
-    """Format `share` as a percentage that never rounds to 0% or 100%.
+    """Return `share`, from 0 to 1, as a percentage to `decimals` places. Never round to 0% or 100%.
 
     >>> format_percent(0.5676), format_percent(0.99998), format_percent(1e-9, 1), format_percent(0)
     ('56.76%', 'over 99.99%', 'under 0.1%', '0.00%')
@@ -32,7 +39,7 @@ def format_percent(share: float, decimals: int = 2) -> str:
 
 
 def render_html(template: Template) -> Markup:
-    """Render a t-string as HTML. Values are escaped, unless they are Markup; lists are joined.
+    """Return the t-string `template` as HTML. Values are escaped unless Markup; lists are joined.
 
     >>> text = "<b>"
     >>> print(render_html(t"<p>{[render_html(t'<i>{text}</i>'), text]}</p>"))
@@ -42,19 +49,26 @@ def render_html(template: Template) -> Markup:
     for part in template:
         if isinstance(part, str):
             parts.append(Markup(part))
-        else:
-            values = part.value if isinstance(part.value, list) else [part.value]
-            parts += [v if isinstance(v, str) else format(v, part.format_spec) for v in values]
-    return Markup().join(parts)
+            continue
+        values = part.value if isinstance(part.value, list) else [part.value]
+        for value in values:
+            # A str is not formatted, because format would turn Markup into plain text.
+            parts.append(value if isinstance(value, str) else format(value, part.format_spec))
+    return Markup().join(parts)  # this escapes each part that is not Markup
 
 
 def render_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Markup:
-    def render_row(tag: str, cells: Sequence[str]) -> Markup:
-        return render_html(t"<tr>{[render_html(t'<{tag}>{cell}</{tag}>') for cell in cells]}</tr>")
-
-    head, body = render_row("th", header), [render_row("td", cells) for cells in rows]
+    """Return an HTML table with the column names `header` and the cells in `rows`."""
+    head = _render_row("th", header)
+    body = [_render_row("td", cells) for cells in rows]
     return render_html(t"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
 
 
 def render_details(summary: str, content: str) -> Markup:
+    """Return a collapsed HTML element that shows `content` when `summary` is clicked."""
     return render_html(t"<details><summary>{summary}</summary>{content}</details>")
+
+
+def _render_row(tag: str, cells: Sequence[str]) -> Markup:
+    elements = [render_html(t"<{tag}>{cell}</{tag}>") for cell in cells]
+    return render_html(t"<tr>{elements}</tr>")

@@ -15,5 +15,6 @@ def render_source_lines(source: str) -> list[Markup]:
     >>> print(*render_source_lines("1<2"))
     <span class="mi">1</span><span class="o">&lt;</span><span class="mi">2</span>
     """
-    html = highlight(source, PythonLexer(stripnl=False, tabsize=4), HtmlFormatter(nowrap=True))
-    return Markup(html).split("\n")[:-1]
+    lexer = PythonLexer(stripnl=False, tabsize=4)
+    html = highlight(source, lexer, HtmlFormatter(nowrap=True))
+    return Markup(html.removesuffix("\n")).split("\n")

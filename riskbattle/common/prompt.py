@@ -12,7 +12,7 @@ PROGRESS_DELAY_SECONDS = 2.0
 
 
 def read_battle_count() -> int:
-    """Prompt until the answer is a number of battles or -1."""
+    """Prompt until the user types a number of battles or -1, and return that number."""
     while True:
         text = input(PROMPT)
         try:
@@ -22,11 +22,23 @@ def read_battle_count() -> int:
 
 
 def iterate_with_progress(battles: int) -> Iterable[int]:
-    """Iterate over `range(battles)`, with a progress bar if stderr is a terminal."""
-    return create_progress_bar(battles, range(battles)) if sys.stderr.isatty() else range(battles)
+    """Return `range(battles)`, wrapped in a progress bar if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        return range(battles)
+    return create_progress_bar(battles, range(battles))
 
 
 def create_progress_bar(battles: int, iterable: Iterable[int] | None = None) -> tqdm[Any]:
-    """Create a progress bar that appears on a terminal's stderr after a delay, then is erased."""
-    options: dict[str, Any] = {"unit": " battles", "unit_scale": True, "leave": False}
-    return tqdm(iterable, total=battles, delay=PROGRESS_DELAY_SECONDS, disable=None, **options)
+    """Return a progress bar for `battles` battles. It wraps `iterable`, if that is given.
+
+    The bar appears on stderr after a delay, and is erased at the end.
+    """
+    return tqdm(
+        iterable,
+        total=battles,
+        unit=" battles",
+        unit_scale=True,
+        delay=PROGRESS_DELAY_SECONDS,
+        leave=False,
+        disable=None,  # disabled unless stderr is a terminal
+    )

@@ -17,15 +17,21 @@ def is_significant(
     >>> is_significant(540, 1_000, 0.5), is_significant(620, 1_000, 0.5)
     (False, True)
     """
-    terms = [(k, p) for k, p in [(count, chance), (trials - count, 1 - chance)] if k]
-    if any(p <= 0 for _, p in terms):
-        return True
-    return sum(k * math.log(k / (trials * p)) for k, p in terms) > math.log(2 / level)
+    # The bound is 2 * exp(-divergence), where divergence is `trials` times the relative entropy.
+    divergence = 0.0
+    for observed, probability in [(count, chance), (trials - count, 1 - chance)]:
+        if observed == 0:
+            continue
+        if probability <= 0:
+            return True
+        divergence += observed * math.log(observed / (trials * probability))
+    return divergence > math.log(2 / level)
 
 
 def fits_chances(
     counts: Sequence[int], chances: Sequence[float], level: float = FALSE_POSITIVE_RATE
 ) -> bool:
-    """Return whether no outcome's count differs significantly from its chance."""
+    """Return whether none of `counts` differs from its entry in `chances` at `level`."""
+    trials = sum(counts)
     pairs = zip(counts, chances, strict=True)
-    return not any(is_significant(count, sum(counts), chance, level) for count, chance in pairs)
+    return not any(is_significant(count, trials, chance, level) for count, chance in pairs)

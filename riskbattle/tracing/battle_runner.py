@@ -1,4 +1,4 @@
-"""Runs a student's own battle function, in short slices and under a step limit."""
+"""Runs a student's own battle function, in short time slices and under a step limit."""
 
 import time
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from riskbattle.common.validation import is_integer
 from riskbattle.odds import ATTACKER_WINS, DEFENDER_WINS, TIE, ByteArray
 from riskbattle.tracing.introspection import accepts, get_name, is_blank
 from riskbattle.tracing.monitor import Monitor, is_monitoring
-from riskbattle.tracing.patches import RandomState
+from riskbattle.tracing.random_state import RandomState
 from riskbattle.tracing.results import CallResult, describe_result
 from riskbattle.tracing.step_counter import StepCounter
 
-STEPS_PER_BATTLE = 50_000
-SLICE_SECONDS = 0.04  # the outcomes do not depend on it
+BATTLE_STEP_LIMIT = 50_000
+SLICE_SECONDS = 0.04  # how often a widget can redraw or stop; the outcomes do not depend on it
 OUTCOMES_BY_SCORE = {1: ATTACKER_WINS, -1: DEFENDER_WINS, 0: TIE}
 
 type Battle = Callable[[], object]
@@ -29,54 +29,67 @@ class BattleError(ValueError):
         return str(self).splitlines()
 
 
+def create_battle_runner(battle: Battle, seed: int | None) -> BattleRunner:
+    """Return a runner for `battle` and `seed`, or raise an error if `battle` cannot be called."""
+    if not callable(battle):
+        raise TypeError(f"battle must be a function, with no () after its name, not {battle!r:.40}")
+    name = get_name(battle, "battle")
+    if is_blank(battle):
+        raise BattleError(
+            f"{name} is still blank. Write the function and run its cell. Then run this cell again."
+        )
+    if not accepts(battle, 0):
+        raise BattleError(f"{name} must have no parameters: it rolls its own dice.")
+    return BattleRunner(battle, seed)
+
+
 class BattleRunner:
     """One run of `battle`. With a `seed`, its random state persists from one slice to the next."""
 
     def __init__(self, battle: Battle, seed: int | None) -> None:
-        if not callable(battle):
-            raise TypeError(
-                f"battle must be a function, with no () after its name, not {battle!r:.40}"
-            )
-        self.battle, self.name = battle, get_name(battle, "battle")
-        if is_blank(battle):
-            advice = "Write it, run its cell, then run this one."
-            raise BattleError(f"{self.name} is still blank. {advice}")
-        if not accepts(battle, 0):
-            raise BattleError(f"{self.name} must have no parameters: it rolls its own dice.")
-        self.monitor = Monitor(battle, seed, keep_globals=True)
-        self.random_state = None if seed is None else RandomState(seed)
-        self.outcomes = bytearray()
-        self.failure: CallResult | None = None
+        self._battle = battle
+        self._monitor = Monitor(battle, seed, keep_globals=True)
+        self._random_state = None if seed is None else RandomState(seed)
+        self._outcomes = bytearray()
+        self._failure: CallResult | None = None
 
     def get_outcomes(self, start: int, max_count: int) -> ByteArray:
-        """Return the outcomes from index `start`. If there are none, fight up to `max_count`."""
-        if start == len(self.outcomes) and not self.failure:
-            self._run_slice(start + max_count)
-        if start == len(self.outcomes) and self.failure:
-            details = f"In battle {start + 1:,}, {self.name}() {describe_result(self.failure)}"
+        """Return the outcomes from index `start`. If there are none yet, fight up to `max_count`.
+
+        Raise BattleError if the battle at `start` did not return a score.
+        """
+        if start == len(self._outcomes) and self._failure is None:
+            self._run_slice(end=start + max_count)
+        if start == len(self._outcomes) and self._failure is not None:
+            name = get_name(self._battle, "battle")
+            details = f"In battle {start + 1:,}, {name}() {describe_result(self._failure)}"
             raise BattleError(f"{details}\nA battle must return 1, 0 or -1.")
-        return np.array(self.outcomes[start:])
+        return np.array(self._outcomes[start:])
 
     def _run_slice(self, end: int) -> None:
-        if is_monitoring():  # inside a checked function, whose monitor has the step limit
+        if is_monitoring():
+            # A function under check has called `simulate`. Its monitor enforces the step limit.
             with ExitStack() as stack:
-                if self.random_state:
-                    self.random_state.install(stack)
-                return self._fight_battles(end, StepCounter())
-        with self.monitor as monitor:
-            result = monitor.call(self._fight_battles, [end, monitor.steps], STEPS_PER_BATTLE)
+                if self._random_state is not None:
+                    self._random_state.install(stack)
+                self._fight_battles(end, StepCounter())
+            return
+        with self._monitor as monitor:
+            result = monitor.call(self._fight_battles, [end, monitor.steps], BATTLE_STEP_LIMIT)
             monitor.output.clear()
         if result.exception is not None:
-            self.failure = result
+            self._failure = result
 
     def _fight_battles(self, end: int, steps: StepCounter) -> None:
-        """Extend `outcomes` to length `end`, or for SLICE_SECONDS, or to an invalid score."""
-        outcomes, deadline = self.outcomes, time.monotonic() + SLICE_SECONDS
+        """Fight until there are `end` outcomes, the time slice ends, or a score is invalid."""
+        outcomes = self._outcomes
+        deadline = time.monotonic() + SLICE_SECONDS
         for _ in range(len(outcomes), end):
-            steps.count = 0
-            score = self.battle()
+            steps.count = 0  # the limit applies to each battle
+            score = self._battle()
+            # This loop runs millions of times, so the usual case avoids the call of is_integer.
             if not (type(score) is int or is_integer(score)) or score not in OUTCOMES_BY_SCORE:
-                self.failure = CallResult(score)
+                self._failure = CallResult(score)
                 return
             outcomes.append(OUTCOMES_BY_SCORE[score])
             if time.monotonic() > deadline:

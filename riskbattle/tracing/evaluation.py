@@ -1,67 +1,132 @@
-"""The stages of an expression's evaluation: `a > b`, then `4 > 4`, then `False`."""
+"""The stages of an expression's evaluation: `a > b`, then `4 > 4`, then `False`.
+
+Each stage replaces one more level of subexpressions by their values, innermost first. A stage is
+made by editing the syntax tree, so that `ast.unparse` supplies the parentheses.
+"""
 
 import ast
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from riskbattle.tracing.values import NO_VALUE, format_snapshot
 
 HIDDEN = object()  # the value of a function or a module, which is displayed as its source
+SHORT_CIRCUIT_NODES = (ast.BoolOp, ast.IfExp, ast.Compare)  # these can skip an operand
 
-type Stage = list[tuple[Any, str]]  # segments: "code", "value" or "skipped", and the text
-
-# Control characters delimit segments in unparsed code, where repr has escaped any others.
-VALUE, SKIPPED, END = "\x01", "\x02", "\x03"
-SEGMENT = re.compile("\x01(?P<value>.*?)\x03|\x02(?P<skipped>.*?)\x03|(?P<code>[^\x01\x02]+)")
-# These numbers need parentheses: (-1) ** 2, and (5).bit_length().
-AMBIGUOUS_NUMBER = re.compile(r"\x01-[^\x03]*\x03(?= \*\*)|\x01[-\d][^\x03]*\x03(?=\.)")
+# Control characters delimit the segments in unparsed code. A value's repr never contains them.
+VALUE_START = "\x01"
+SKIPPED_START = "\x02"
+SEGMENT_END = "\x03"
+# One segment. In "\x014\x03 > b" there are two: the value "4" and the code " > b".
+SEGMENT = re.compile(
+    f"{VALUE_START}(?P<value>.*?){SEGMENT_END}"
+    f"|{SKIPPED_START}(?P<skipped>.*?){SEGMENT_END}"
+    f"|(?P<code>[^{VALUE_START}{SKIPPED_START}]+)"
+)
+# A number that needs parentheses, as in (-1) ** 2 and (5).bit_length().
+AMBIGUOUS_NUMBER = re.compile(
+    rf"{VALUE_START}-[^{SEGMENT_END}]*{SEGMENT_END}(?= \*\*)"
+    rf"|{VALUE_START}[-\d][^{SEGMENT_END}]*{SEGMENT_END}(?=\.)"
+)
 
 _format_source = lru_cache(ast.unparse)  # a loop shows the same nodes many times
 
 
+class Segment(NamedTuple):
+    """A part of a stage's text. `kind` is "code", "value" or "skipped"."""
+
+    kind: str
+    text: str
+
+
+type Stage = list[Segment]
+
+
 def list_stages(root: ast.expr, values: Mapping[ast.AST, Any]) -> list[Stage]:
-    """Return `root` with its parts replaced by the snapshots in `values`, the innermost first."""
-    texts = {
-        node: format_snapshot(value)
-        for node, value in values.items()
-        if value not in (HIDDEN, NO_VALUE) and not isinstance(node, ast.Constant)
-    }
-    for node in values:
-        match node:
-            case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]) if right in texts:
-                texts.pop(left, None)  # equal texts need not be one object
-                del texts[right]
-    heights: dict[ast.AST, int] = {}
+    """Return the stages of `root`, from its source to its result. Return [] if there is only one.
 
-    def measure_height(node: ast.AST) -> int:
-        below = max(map(measure_height, ast.iter_child_nodes(node)), default=0)
-        heights[node] = below + (node in texts)
-        return heights[node]
+    `values` has a snapshot for each node that was evaluated.
+    """
+    value_texts = _format_values(values)
+    levels: dict[ast.AST, int] = {}
+    level_count = _assign_levels(root, value_texts, levels)
 
-    def substitute(node: Any, level: int, may_be_skipped: bool = False) -> Any:
-        if isinstance(node, list):
-            return [substitute(item, level, may_be_skipped) for item in node]
-        if not isinstance(node, ast.expr | ast.keyword):
-            return node
-        if node in texts and heights[node] <= level:
-            return ast.Name(VALUE + texts[node] + END)
-        if may_be_skipped and node not in values:
-            return ast.Name(SKIPPED + _format_source(node) + END)
-        may_skip = node in values and isinstance(node, ast.BoolOp | ast.IfExp | ast.Compare)
-        fields = {name: substitute(child, level, may_skip) for name, child in ast.iter_fields(node)}
-        return type(node)(**fields)
-
-    stages: dict[str, Stage] = {(source := _format_source(root)): [("code", source)]}
-    for level in range(1, measure_height(root) + 1):
-        text = AMBIGUOUS_NUMBER.sub(r"(\g<0>)", ast.unparse(substitute(root, level)))
-        stage: Stage = [
-            (match.lastgroup, match[match.lastindex or 0]) for match in SEGMENT.finditer(text)
-        ]
-        stages.setdefault(format_stage(stage), stage)
-    return list(stages.values()) if len(stages) > 1 else []
+    source = _format_source(root)
+    stages_by_text = {source: [Segment("code", source)]}
+    for level in range(1, level_count + 1):
+        replacements = {node: value_texts[node] for node in levels if levels[node] <= level}
+        stage = _split_segments(ast.unparse(_substitute_values(root, replacements, values)))
+        stages_by_text.setdefault(format_stage(stage), stage)  # a repeated stage is left out
+    if len(stages_by_text) == 1:
+        return []
+    return list(stages_by_text.values())
 
 
 def format_stage(stage: Stage) -> str:
-    return "".join(f"[skipped: {text}]" if kind == "skipped" else text for kind, text in stage)
+    """Return `stage` as plain text."""
+    texts = []
+    for segment in stage:
+        texts.append(f"[skipped: {segment.text}]" if segment.kind == "skipped" else segment.text)
+    return "".join(texts)
+
+
+def _format_values(values: Mapping[ast.AST, Any]) -> dict[ast.AST, str]:
+    """Return the text of each of `values` that can replace its node."""
+    value_texts = {}
+    for node, value in values.items():
+        if value not in (HIDDEN, NO_VALUE) and not isinstance(node, ast.Constant):
+            value_texts[node] = format_snapshot(value)
+    for node in values:
+        match node:
+            case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]) if right in value_texts:
+                # `[1] is [1]` would hide whether the operands are one object.
+                value_texts.pop(left, None)
+                del value_texts[right]
+    return value_texts
+
+
+def _assign_levels(
+    node: ast.AST, value_texts: dict[ast.AST, str], levels: dict[ast.AST, int]
+) -> int:
+    """Store in `levels` the stage at which each node gets its value. Return the last stage."""
+    level = 0
+    for child in ast.iter_child_nodes(node):
+        level = max(level, _assign_levels(child, value_texts, levels))
+    if node in value_texts:
+        level += 1
+        levels[node] = level
+    return level
+
+
+def _substitute_values(
+    node: Any,
+    replacements: dict[ast.AST, str],
+    evaluated: Mapping[ast.AST, Any],
+    may_be_skipped: bool = False,
+) -> Any:
+    """Return a copy of `node` with `replacements`, and with skipped operands marked."""
+    if isinstance(node, list):
+        return [_substitute_values(item, replacements, evaluated, may_be_skipped) for item in node]
+    if not isinstance(node, ast.expr | ast.keyword):
+        return node
+    if node in replacements:
+        return ast.Name(VALUE_START + replacements[node] + SEGMENT_END)
+    if may_be_skipped and node not in evaluated:
+        return ast.Name(SKIPPED_START + _format_source(node) + SEGMENT_END)
+
+    may_skip_children = node in evaluated and isinstance(node, SHORT_CIRCUIT_NODES)
+    fields = {}
+    for name, child in ast.iter_fields(node):
+        fields[name] = _substitute_values(child, replacements, evaluated, may_skip_children)
+    return type(node)(**fields)
+
+
+def _split_segments(delimited_text: str) -> Stage:
+    delimited_text = AMBIGUOUS_NUMBER.sub(r"(\g<0>)", delimited_text)
+    segments = []
+    for match in SEGMENT.finditer(delimited_text):
+        kind = str(match.lastgroup)
+        segments.append(Segment(kind, match[kind]))
+    return segments

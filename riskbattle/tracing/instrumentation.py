@@ -1,9 +1,4 @@
-"""Recompiling a student's functions so that they report each statement and expression value.
-
-sys.monitoring gives offsets and never values, so each expression `e` becomes
-`probe.record_value(node, e)`, which returns `e`. Evaluation order is unchanged. Only literals can
-be compiled, so the probe and each syntax node replace a placeholder string afterwards.
-"""
+"""Finds a student's functions, and recompiles them from their source with probes inserted."""
 
 import ast
 import dis
@@ -14,23 +9,41 @@ import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
-from riskbattle.tracing.introspection import Allowlist, unwrap_function
+from riskbattle.tracing.allowlist import Allowlist
+from riskbattle.tracing.introspection import unwrap_function
+from riskbattle.tracing.probe_insertion import (
+    PROBE_PLACEHOLDER,
+    assign_placeholders,
+    insert_probes,
+)
 
-PROBE_PLACEHOLDER = "<riskbattle probe>"
-# These are recorded as one value, since their parts run many times, later or in another frame.
-OPAQUE = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda, ast.TemplateStr
-UNRECORDED = ast.keyword, ast.Starred, ast.Slice, ast.FormattedValue  # only their parts are
-
+# A call through an imported name compiles differently if the import is in the same file or cell.
+CONTEXT_DEPENDENT_OPERATIONS = ("PUSH_NULL", "EXTENDED_ARG")
 
 type CodeIndex = dict[tuple[str, int], CodeType]  # by qualified name and first line
 
 
-def get_expression(statement: ast.AST | None) -> ast.expr | None:
-    """Return the expression whose evaluation is shown for `statement`."""
-    fields = (getattr(statement, name, None) for name in ("test", "iter", "subject", "value"))
-    return next(filter(None, fields), None)
+class _CompiledSource(NamedTuple):
+    """The code objects of one file or cell, without probes and with them."""
+
+    original: CodeIndex
+    instrumented: CodeIndex
+
+
+def find_functions(roots: Iterable[object], allowlist: Allowlist) -> Iterator[FunctionType]:
+    """Yield the functions in `allowlist` that `roots` can reach by name, attribute or closure."""
+    pending = list(roots)
+    visited: dict[int, object] = {}  # it keeps each object alive, so that no id is reused
+    while pending:
+        value = pending.pop()
+        if id(value) in visited:
+            continue
+        visited[id(value)] = value
+        if isinstance(value, FunctionType) and _is_allowed(value, allowlist):
+            yield value
+        pending += _list_references(value, allowlist)
 
 
 def instrument_function(function: FunctionType, probe: object) -> CodeType | None:
@@ -38,164 +51,92 @@ def instrument_function(function: FunctionType, probe: object) -> CodeType | Non
     code = function.__code__
     linecache.checkcache(code.co_filename)
     source = "".join(linecache.getlines(code.co_filename))
-    original, instrumented = _compile_file(source, code.co_filename)
-    key = code.co_qualname, code.co_firstlineno
-    if key not in original or code.co_name == "<lambda>":
+    compiled = _compile_source(source, code.co_filename)
+    key = (code.co_qualname, code.co_firstlineno)
+    if key not in compiled.original or code.co_name == "<lambda>":
         return None
-    if _get_fingerprint(original[key]) != _get_fingerprint(code):
+    if _compute_fingerprint(compiled.original[key]) != _compute_fingerprint(code):
         return None
-    return _replace_constants(instrumented[key], {PROBE_PLACEHOLDER: probe})
+    return _replace_constants(compiled.instrumented[key], {PROBE_PLACEHOLDER: probe})
 
 
-def find_functions(roots: Iterable[object], allowlist: Allowlist) -> Iterator[FunctionType]:
-    """Yield the student's functions that `roots` can reach by name, attribute or closure."""
-    pending, visited = list(roots), {}
-    while pending:
-        value = pending.pop()
-        if id(value) in visited:
-            continue
-        visited[id(value)] = value
-        if isinstance(value, FunctionType):
-            pending.append(vars(value).get("__wrapped__"))
-            if allowlist.contains(value.__code__, value.__globals__):
-                yield value
-                pending += gc.get_referents(*value.__closure__ or ())  # the contents of its cells
-                for code in _walk_code(value.__code__):
-                    pending += map(value.__globals__.get, code.co_names)
-        elif allowlist.contains_module(value):
-            pending += vars(value).values()
-        elif isinstance(value, type):
-            pending += [*vars(value).values(), *value.__bases__]
-        elif isinstance(value, classmethod):
-            pending.append(value.__func__)
-        else:
-            pending += type(value), unwrap_function(value)
+def _is_allowed(function: FunctionType, allowlist: Allowlist) -> bool:
+    return allowlist.contains(function.__code__, function.__globals__)
 
 
-class _Instrumenter(ast.NodeTransformer):
-    def __init__(self, tree: ast.AST) -> None:
-        self.placeholders = _name_nodes(tree)
-
-    def create_call(self, method: str, node: Any, *arguments: ast.expr) -> ast.expr:
-        function = ast.Attribute(ast.Constant(PROBE_PLACEHOLDER), method)
-        call = ast.Call(function, [ast.Constant(self.placeholders[node]), *arguments])
-        return ast.copy_location(call, node)
-
-    def create_statement(self, method: str, node: Any, *notes: str) -> Any:
-        call = self.create_call(method, node, *map(ast.Constant, notes))
-        return ast.copy_location(ast.Expr(call), node)
-
-    def visit(self, node: Any) -> Any:
-        """Return the statements that replace `node`, after replacing those nested in it."""
-        self.generic_visit(node)
-        if not isinstance(node, ast.stmt | ast.ExceptHandler):
-            return node
-        begin = self.create_statement("begin_step", node)
-        end = self.create_statement("end_step", node)
-        match node:
-            case ast.Expr(ast.Constant()) | ast.ImportFrom("__future__"):
-                return node  # a docstring and a future import must stay first
-            case ast.Global() | ast.Nonlocal() | ast.Try() | ast.TryStar():
-                return node
-            case ast.If() | ast.While() | ast.Assert():
-                test = self.create_call("end_condition", node, self.rewrite(node.test, True))
-                node.test = ast.BoolOp(ast.Or(), [begin.value, test])
-                return node
-            case ast.ExceptHandler():
-                node.body.insert(0, end)
-                return node
-            case ast.With():
-                node.body.insert(0, end)
-            case ast.For():
-                node.iter = self.rewrite(node.iter)
-                node.body.insert(0, self.create_statement("end_step", node, "takes a turn"))
-                node.orelse.insert(0, self.create_statement("end_step", node, "has no turns left"))
-            case ast.Match():
-                subject = self.rewrite(node.subject)
-                node.subject = self.create_call("end_step", node, ast.Constant(""), subject)
-            case ast.Break() | ast.Continue():
-                return [end, node]
-            case _:
-                if hasattr(node, "value") and node.value:
-                    node.value = self.rewrite(node.value)
-                return [begin, node, end]
-        return [begin, node]
-
-    def rewrite(self, node: Any, is_condition: bool = False) -> Any:
-        """Wrap `node` and its parts. A condition's wrapper returns a bool, to test it only once."""
-        if not isinstance(node, OPAQUE):
-            self.rewrite_children(node, is_condition)
-        if isinstance(node, UNRECORDED):
-            return node
-        return self.create_call("record_condition" if is_condition else "record_value", node, node)
-
-    def rewrite_children(self, node: ast.AST, is_condition: bool = False) -> None:
-        is_not = isinstance(getattr(node, "op", None), ast.Not)
-        passes_condition = is_not or (is_condition and isinstance(node, ast.BoolOp | ast.IfExp))
-        for field, child in ast.iter_fields(node):
-            is_test = passes_condition or field == "test"
-            if isinstance(child, list) and field != "ops":
-                child[:] = [item and self.rewrite(item, is_test) for item in child]
-            elif _stays_source(node, field, child):
-                self.rewrite_children(child)
-            elif isinstance(child, ast.expr):
-                setattr(node, field, self.rewrite(child, is_test))
-
-
-def _stays_source(parent: ast.AST, field: str, child: object) -> bool:
-    """Return whether `child` is never replaced by a value, like `dice` in `dice[i]`."""
-    if field == "func" or (field == "value" and isinstance(parent, ast.Attribute | ast.Subscript)):
-        return isinstance(child, ast.Name | ast.Attribute)
-    return field in ("target", "format_spec") and child is not None
+def _list_references(value: object, allowlist: Allowlist) -> list[object]:
+    """Return the objects through which `value` may lead to a student's function."""
+    if isinstance(value, FunctionType):
+        references = [vars(value).get("__wrapped__")]
+        if _is_allowed(value, allowlist):
+            cells = value.__closure__ or ()
+            references += gc.get_referents(*cells)  # their contents; an empty cell has none
+            for code in _walk_code(value.__code__):
+                references += map(value.__globals__.get, code.co_names)
+        return references
+    if allowlist.contains_module(value):
+        return list(vars(value).values())
+    if isinstance(value, type):
+        return [*vars(value).values(), *value.__bases__]
+    if isinstance(value, classmethod):
+        return [value.__func__]
+    return [type(value), unwrap_function(value)]
 
 
 @lru_cache(maxsize=32)
-def _compile_file(source: str, filename: str) -> tuple[CodeIndex, CodeIndex]:
-    """Return the code objects of a file or cell: as they are, and instrumented."""
-
-    def compile_tree(tree: ast.Module) -> CodeIndex:
-        module = compile(tree, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        codes = _walk_code(_replace_constants(module, nodes))
-        return {(code.co_qualname, code.co_firstlineno): code for code in codes}
-
+def _compile_source(source: str, filename: str) -> _CompiledSource:
     with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
         try:
-            tree, copy = ast.parse(source), ast.parse(source)
-            nodes = {placeholder: node for node, placeholder in _name_nodes(tree).items()}
-            _Instrumenter(copy).visit(copy)
-            return compile_tree(tree), compile_tree(ast.fix_missing_locations(copy))
+            # The probes report the nodes of the unmodified tree, so the source is parsed twice.
+            tree = ast.parse(source)
+            nodes = {placeholder: node for node, placeholder in assign_placeholders(tree).items()}
+            instrumented_tree = ast.parse(source)
+            insert_probes(instrumented_tree)
+            original = _compile_tree(tree, filename)
+            instrumented = _replace_constants(_compile_tree(instrumented_tree, filename), nodes)
         except SyntaxError:  # a cell that holds a magic, or a file edited since its import
-            return {}, {}
+            return _CompiledSource({}, {})
+    return _CompiledSource(_index_code(original), _index_code(instrumented))
 
 
-def _name_nodes(tree: ast.AST) -> dict[ast.AST, str]:
-    return {node: f"<riskbattle node {index}>" for index, node in enumerate(ast.walk(tree))}
+def _compile_tree(tree: ast.Module, filename: str) -> CodeType:
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook's cell
+    code: CodeType = compile(tree, filename, "exec", flags, dont_inherit=True)
+    return code
 
 
-def _get_fingerprint(code: CodeType) -> list[object]:
-    """Return the operations of `code`, except those that differ between a cell and a file.
+def _index_code(module: CodeType) -> CodeIndex:
+    return {(code.co_qualname, code.co_firstlineno): code for code in _walk_code(module)}
 
-    A call through an imported name compiles differently if the import is in the same unit.
-    """
-    return [
-        (step.opname, None if step.opcode in dis.hasjump else step.argval)
-        for part in _walk_code(code)
-        for step in dis.get_instructions(part)
-        if step.opname not in ("PUSH_NULL", "EXTENDED_ARG") and not inspect.iscode(step.argval)
-    ]
+
+def _compute_fingerprint(root: CodeType) -> list[tuple[str, object]]:
+    """Return the operations of `root`, in a form that is equal if the source is equal."""
+    operations: list[tuple[str, object]] = []
+    for code in _walk_code(root):
+        for instruction in dis.get_instructions(code):
+            if instruction.opname in CONTEXT_DEPENDENT_OPERATIONS:
+                continue
+            if instruction.opcode in dis.hasjump:
+                operations.append((instruction.opname, None))  # the target depends on those too
+            elif not inspect.iscode(instruction.argval):
+                operations.append((instruction.opname, instruction.argval))
+    return operations
 
 
 def _walk_code(code: CodeType) -> Iterator[CodeType]:
+    """Yield `code`, and the code of everything that is defined inside it."""
     yield code
-    for value in code.co_consts:
-        if isinstance(value, CodeType):
-            yield from _walk_code(value)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _walk_code(constant)
 
 
 def _replace_constants(code: CodeType, replacements: dict[str, Any]) -> CodeType:
-    def replace(value: Any) -> object:
-        if isinstance(value, CodeType):
-            return _replace_constants(value, replacements)
-        return replacements.get(value, value)
-
-    return code.replace(co_consts=tuple(map(replace, code.co_consts)))
+    """Return `code` with each placeholder in `replacements` replaced, at every depth."""
+    constants = []
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            constants.append(_replace_constants(constant, replacements))
+        else:
+            constants.append(replacements.get(constant, constant))
+    return code.replace(co_consts=tuple(constants))

@@ -1,10 +1,9 @@
-"""The result of one monitored call, and its description."""
+"""The result of one monitored call, and its description for a student."""
 
 import linecache
 import os
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -14,11 +13,11 @@ MAX_TEXT_LENGTH = 200
 
 
 class ExecutionAborted(BaseException):
-    """The monitor ended a call."""
+    """The monitor ended a call. It is not an Exception, so `except Exception` cannot catch it."""
 
 
 class StepLimitExceeded(ExecutionAborted):
-    """Raised when a call exceeds its step limit, which is the argument."""
+    """The call exceeded its step limit, which is this exception's argument."""
 
 
 class InputExhausted(ExecutionAborted):
@@ -26,38 +25,56 @@ class InputExhausted(ExecutionAborted):
 
 
 class Location(NamedTuple):
+    """A line of a student's code. `line` is numbered from the top of its cell or file."""
+
     code: CodeType
     line: int
 
     def __str__(self) -> str:
-        text = linecache.getline(self.code.co_filename, self.line).strip()[:MAX_TEXT_LENGTH]
-        filename = os.path.basename(self.code.co_filename)  # a cell's is a number, or is in <>
-        of_file = f" of {filename}" if filename[:1].isalpha() else ""
-        in_function = "" if self.code.co_name.startswith("<") else f", in {self.code.co_name}"
-        return f"Your line {self.line}{of_file}{in_function}" + (f":\n    {text}" if text else ".")
+        heading = f"Your line {self.line}"
+        filename = os.path.basename(self.code.co_filename)
+        if filename[:1].isalpha():  # a cell's file name is a number, or is in <>
+            heading += f" of {filename}"
+        if not self.code.co_name.startswith("<"):
+            heading += f", in {self.code.co_name}"
+        source = linecache.getline(self.code.co_filename, self.line).strip()
+        if not source:
+            return f"{heading}."
+        return f"{heading}:\n    {source[:MAX_TEXT_LENGTH]}"
 
 
-@dataclass(slots=True)
-class CallResult:
+class CallResult(NamedTuple):
+    """How a call ended: it returned `value`, unless `exception` is set."""
+
     value: Any = None
     exception: BaseException | None = None
     location: Location | None = None  # the student's line that raised, or the endless loop
-    has_output: bool = False  # since its last input
+    has_output: bool = False  # whether the call printed anything after its last input
 
 
 def format_call(name: str, arguments: Sequence[object]) -> str:
+    """Return the call of the function `name` with `arguments`, as source code.
+
+    >>> format_call("biggest_die", [1, 5])
+    'biggest_die(1, 5)'
+    """
     return f"{name}({', '.join(map(format_value, arguments))})"
 
 
 def format_exception(exception: BaseException) -> str:
-    """Return the last line of Python's own traceback, with its "Did you mean" suggestion."""
+    """Return the last line of the traceback of `exception`, with its "Did you mean" suggestion."""
     summary = traceback.TracebackException.from_exception(exception, lookup_lines=False)
     summary.__notes__ = None
-    return list(summary.format_exception_only())[-1].strip()[:MAX_TEXT_LENGTH]
+    lines = list(summary.format_exception_only())
+    return lines[-1].strip()[:MAX_TEXT_LENGTH]
 
 
 def describe_result(result: CallResult) -> str:
-    """Return the predicate of a sentence whose subject is the call, then the line at fault."""
+    """Return the end of a sentence that starts with the call, then the location of `result`.
+
+    >>> describe_result(CallResult(value=4))
+    'returned 4.'
+    """
     match result.exception:
         case None:
             return f"returned {format_value(result.value)}."
@@ -69,4 +86,6 @@ def describe_result(result: CallResult) -> str:
             text = "tried to end the whole program."
         case exception:
             text = f"raised {format_exception(exception)}"
-    return f"{text}\n{result.location}" if result.location else text
+    if result.location is None:
+        return text
+    return f"{text}\n{result.location}"

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any, TextIO
 
 
-class CapturedOutput(io.RawIOBase):
+class _CapturedOutput(io.RawIOBase):
     """Pass bytes to `on_write`, or to `original` if `on_write` returns False."""
 
     def __init__(self, original: TextIO, on_write: Callable[[bytes], bool]) -> None:
-        self._original, self._on_write = original, on_write
+        self._original = original
+        self._on_write = on_write
 
     def write(self, data: Any) -> int:
         if not self._on_write(data):
@@ -26,7 +27,9 @@ class CapturedOutput(io.RawIOBase):
         """Stay open: a student's own TextIOWrapper closes its buffer when it is collected."""
 
 
-class ScriptedInput(io.RawIOBase):
+class _ScriptedInput(io.RawIOBase):
+    """Call `read_line` for each line that is read."""
+
     def __init__(self, read_line: Callable[[], str]) -> None:
         self._read_line = read_line
 
@@ -39,13 +42,18 @@ class ScriptedInput(io.RawIOBase):
         return True
 
     def close(self) -> None:
-        """Stay open, as CapturedOutput does."""
+        """Stay open, as _CapturedOutput does."""
 
 
 def open_output(original: TextIO, on_write: Callable[[bytes], bool]) -> TextIO:
-    raw: Any = CapturedOutput(original, on_write)
-    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", write_through=True)
+    """Return a stream that passes its bytes to `on_write`, then to `original` if that is False."""
+    raw: Any = _CapturedOutput(original, on_write)
+    return io.TextIOWrapper(
+        raw, encoding="utf-8", errors="backslashreplace", newline="\n", write_through=True
+    )
 
 
 def open_input(read_line: Callable[[], str]) -> TextIO:
-    return io.TextIOWrapper(io.BufferedReader(ScriptedInput(read_line)), "utf-8")
+    """Return a stream whose lines come from `read_line`."""
+    buffer = io.BufferedReader(_ScriptedInput(read_line))
+    return io.TextIOWrapper(buffer, encoding="utf-8")

@@ -13,7 +13,7 @@ from riskbattle.simulator import (
     create_bit_generator,
     draw_values,
 )
-from riskbattle.tracing.battle_runner import Battle, BattleRunner
+from riskbattle.tracing.battle_runner import Battle, create_battle_runner
 
 CHUNK_BATTLES = 100_000
 
@@ -23,7 +23,9 @@ class Run:
 
     def __init__(self, seed: int, battle: Battle | None) -> None:
         self.seed = seed
-        self.read_source = self._roll if battle is None else BattleRunner(battle, seed).get_outcomes
+        self.read_source = (
+            self._roll if battle is None else create_battle_runner(battle, seed).get_outcomes
+        )
         self.counter = OutcomeCounter(self._read_outcomes)
         self.counts: dict[int, Counts] = {}  # by their total
 

@@ -71,8 +71,8 @@ def test_non_callable_battle_and_excess_count_are_rejected():
     ("counts", "phrases"),
     [
         ((3717, 2926, 3357), ["fits the exact odds over 10,000 battles", "by up to 0.95 percent"]),
-        ((352, 303, 345), ["cannot rule out a fault that moves a share by up to 5.0 percentage"]),
-        ((3597, 2986, 3417), ["may be off", "attacker's wins is 2.5 standard errors too low"]),
+        ((352, 303, 345), ["can miss a mistake that changes a share by up to 5.0 percentage"]),
+        ((3597, 2986, 3417), ["may be wrong", "attacker's wins is 2.5 standard errors too low"]),
         ((3538, 3016, 3446), ["suspiciously far", "attacker's wins is 3.7 standard errors"]),
         ((3592, 2808, 3600), ["does not fit", "ties is 5.1 standard errors too high"]),
         ((8, 1, 1), ["too few to tell"]),

@@ -183,7 +183,13 @@ def test_conditions_on_one_line_and_over_several():
     elif n: n = 8
     if n < 0: return 0"""
     assert list_events(code, 2)[1:] == [
-        *("takes a turn; _ = 0", "n = 1", "takes a turn; _ = 1", "n = 0", "has no turns left"),
+        *(
+            "starts an iteration; _ = 0",
+            "n = 1",
+            "starts an iteration; _ = 1",
+            "n = 0",
+            "the loop ends",
+        ),
         *("the condition is True", "n = 7", "the condition is False"),
         "the function ends, and returns None",
     ]
@@ -200,7 +206,7 @@ def test_students_function_is_entered_and_the_packages_is_not():
 def test_main_iterates_both_loops():
     steps = record(SOLUTIONS["main"], input_lines=["2", -1]).steps
     assert [step.note for step in steps if step.code.startswith(("for", "while"))] == [
-        *("the condition is True", "takes a turn", "takes a turn", "has no turns left"),
+        *("the condition is True", "starts an iteration", "starts an iteration", "the loop ends"),
         *("the condition is False", "the function ends, and returns None"),
     ]
 
@@ -237,13 +243,13 @@ def test_yield_pauses():
     ("body", "last_event", "ending"),
     [
         ("x = 1\n    return x / 0", "raises ZeroDivisionError", "raised ZeroDivisionError"),
-        ("n = 0\n    while True:\n        n += 1", "", "cut after 1,000 steps"),
+        ("n = 0\n    while True:\n        n += 1", "", "still running after 1,000 steps"),
         (
             "while True:\n        try: input()\n        except: pass",
             "waits for input",
             "no answer left",
         ),
-        ("while True: pass", "", "was cut"),
+        ("while True: pass", "", "was stopped"),
         ("return f()", "", "f() "),
     ],
 )

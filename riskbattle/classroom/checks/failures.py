@@ -7,7 +7,8 @@ from enum import StrEnum, auto
 from typing import Any
 
 from riskbattle.common.formatting import format_count
-from riskbattle.tracing.introspection import Allowlist, Function, accepts
+from riskbattle.tracing.allowlist import Allowlist
+from riskbattle.tracing.introspection import Function, accepts
 from riskbattle.tracing.results import (
     CallResult,
     InputExhausted,

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from types import FrameType
 
 from riskbattle.common.formatting import format_count
+from riskbattle.tracing.events import EVENTS, Handlers
 from riskbattle.tracing.introspection import PACKAGE_DIRECTORY
-from riskbattle.tracing.monitor import EVENTS, Handlers
 
 from .failures import REPORT, Criterion, Failure
 

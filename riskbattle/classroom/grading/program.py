@@ -15,7 +15,8 @@ from riskbattle import battle_utils
 from riskbattle.classroom.checks.failures import SEED
 from riskbattle.classroom.checks.helpers import bind_instance
 from riskbattle.common.validation import is_integer
-from riskbattle.tracing.introspection import Allowlist, Function, accepts, unwrap_function
+from riskbattle.tracing.allowlist import Allowlist
+from riskbattle.tracing.introspection import Function, accepts, unwrap_function
 from riskbattle.tracing.monitor import Monitor
 
 PACKAGE = "submission"  # the parent of a relative import, such as `from . import battle_utils`

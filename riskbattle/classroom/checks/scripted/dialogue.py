@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from riskbattle.common.parsing import PROMPT, SENTINEL
 from riskbattle.odds import REPORT_TEMPLATES
-from riskbattle.tracing.monitor import Monitor, Observer
+from riskbattle.tracing.events import Observer
+from riskbattle.tracing.monitor import Monitor
 from riskbattle.tracing.results import MAX_TEXT_LENGTH, InputExhausted
 
 from ..failures import (

@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 from riskbattle.common.statistics import fits_chances
 from riskbattle.odds import Tally, describe_shares, exact_odds
-from riskbattle.tracing.monitor import Observer
+from riskbattle.tracing.events import Observer
 from riskbattle.tracing.results import MAX_TEXT_LENGTH
 
 from ..failures import FIGURES, LOOPS, OUTPUT, Call, Criterion, Failure, find_first, indent_lines

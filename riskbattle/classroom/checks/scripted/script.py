@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Self
 
 from riskbattle.common.validation import is_integer
 from riskbattle.odds import Counts, Rules
+from riskbattle.tracing.events import EVENTS, Handlers
 from riskbattle.tracing.introspection import PACKAGE_DIRECTORY, get_arguments
-from riskbattle.tracing.monitor import EVENTS, Handlers, Monitor
+from riskbattle.tracing.monitor import Monitor
 from riskbattle.tracing.results import CallResult
 from riskbattle.tracing.step_counter import STEP_LIMIT
 

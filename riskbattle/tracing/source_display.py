@@ -3,15 +3,19 @@
 import inspect
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from riskbattle.common.formatting import StrReprMixin
 
+# From a docstring's first example, such as `>>> simulate(10)`, to its closing quotes.
 _DOCSTRING_EXAMPLES = re.compile(r'\n\n +>>> .*?"""', re.DOTALL)
 
 
-class Source(StrReprMixin):
-    def __init__(self, code: str) -> None:
-        self.code = code
+@dataclass(frozen=True, repr=False)
+class SourceDisplay(StrReprMixin):
+    """Python `code` that a notebook displays with syntax highlighting."""
+
+    code: str
 
     def __str__(self) -> str:
         return self.code
@@ -20,6 +24,7 @@ class Source(StrReprMixin):
         return f"```python\n{self.code}```"
 
 
-def show_source(function: Callable[..., object]) -> Source:
+def show_source(function: Callable[..., object]) -> SourceDisplay:
     """Return the source of `function`, without the examples in its docstring."""
-    return Source(_DOCSTRING_EXAMPLES.sub('"""', inspect.getsource(function)))
+    source = inspect.getsource(function)
+    return SourceDisplay(_DOCSTRING_EXAMPLES.sub('"""', source))
