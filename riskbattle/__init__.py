@@ -1,4 +1,16 @@
-"""Lessons on functions, loops and Monte Carlo simulation, taught with Risk dice."""
+"""Lessons on functions, loops and Monte Carlo simulation, taught with Risk dice.
+
+The module is the five files beside this one:
+
+- `battle_utils` and `battle_processor` are the assignment: four functions, and `main`.
+- `odds` has the rules, a tally of battles, and the exact odds.
+- `simulator` rolls battles under those rules, and returns a tally or its running shares.
+- `invasions` repeats battles until one side has no army left, exactly or by simulation.
+
+The lessons display those results with `charts` and `widgets`. A student's own code always runs
+under `tracing`, which stops endless loops and records each step. `classroom` checks exercises,
+grades homework and validates notebooks. `cli` is the command, and `common` has shared utilities.
+"""
 
 # Each name loads at first use, so the console's first prompt does not wait for NumPy.
 lazy from riskbattle.battle_processor import main

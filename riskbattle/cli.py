@@ -1,4 +1,10 @@
-"""The `riskbattle` command. Its imports are lazy, so each action loads only what it needs."""
+"""The `riskbattle` command.
+
+`_create_parser` declares each command, and stores its function in `options.action`. `run_cli` calls
+that function, and reports a ValueError or an OSError as one line, with no traceback.
+
+The imports are lazy, so each command loads only what it needs.
+"""
 
 import argparse
 import io
@@ -6,8 +12,8 @@ import os
 import random
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from riskbattle import __version__
 from riskbattle.battle_processor import main
@@ -25,101 +31,181 @@ lazy from riskbattle.odds import Tally
 lazy from riskbattle.simulator import iterate_counts
 
 LESSON_DIRECTORY = "riskbattle-lessons"
+HOMEWORK_DIRECTORY = "riskbattle-homework"
+INTERRUPTED_EXIT_STATUS = 130  # what a shell reports after Ctrl-C
 
 type Options = argparse.Namespace
+type Parser = argparse.ArgumentParser
 
 
 def run_cli(argv: Sequence[str] | None = None) -> None:
-    parser = _create_parser()
-    options, unknown_arguments = parser.parse_known_args(argv)
-    options.unknown_arguments = unknown_arguments
-    if unknown_arguments and options.action is not _open_lab:
-        parser.error(f"unrecognized arguments: {' '.join(unknown_arguments)}")
-    for stream in sys.stdin, sys.stdout:
+    """Run the command in `argv`, or in `sys.argv`. Raise SystemExit if it fails."""
+    options = _parse_arguments(argv)
+    for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
         options.action(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED_EXIT_STATUS)
     except ValueError as error:
         sys.exit(f"riskbattle: {error}")
     except OSError as error:
         _exit_with_os_error(error)
 
 
-def _exit_with_os_error(error: OSError) -> None:
+def _exit_with_os_error(error: OSError) -> NoReturn:
     if isinstance(error, FileExistsError | NotADirectoryError):
-        sys.exit(f"riskbattle: {error.filename} cannot be a folder: a file is in the way")
+        reason = "its path includes an existing file"
+        sys.exit(f"riskbattle: {error.filename} cannot be a directory: {reason}")
     if error.filename:
         sys.exit(f"riskbattle: {error.filename}: {error.strerror}")
     try:
         sys.stdout.flush()
-    except OSError:  # Python would flush again at exit, and print a traceback
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(1 if isinstance(error, BrokenPipeError) else f"riskbattle: {error.strerror}")
+    except OSError:
+        # Python flushes stdout again at exit, and would print a traceback.
+        null_device = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(null_device, sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):  # as in `riskbattle verify | head`
+        sys.exit(1)
+    sys.exit(f"riskbattle: {error.strerror}")
 
 
-def _create_parser() -> argparse.ArgumentParser:
+# Parsing the arguments
+
+
+def _parse_arguments(argv: Sequence[str] | None) -> Options:
+    """Parse `argv`. Only `lab` accepts unknown arguments, which it passes to JupyterLab."""
+    parser = _create_parser()
+    options, unknown_arguments = parser.parse_known_args(argv)
+    if unknown_arguments and options.action is not _open_lab:
+        parser.error(f"unrecognized arguments: {' '.join(unknown_arguments)}")
+    options.unknown_arguments = unknown_arguments
+    return options
+
+
+def _create_parser() -> Parser:
     parser = argparse.ArgumentParser(
         prog="riskbattle",
-        description="Three Risk dice against two. With no command, run the assignment's dialogue.",
+        description="Three Risk dice against two. With no command, run the assignment's program.",
     )
-    parser.set_defaults(action=_run_dialogue)
+    parser.set_defaults(action=_run_program)
     parser.add_argument("--version", action="version", version=f"riskbattle {__version__}")
+    _add_seed_option(parser, default=None)
     commands = parser.add_subparsers(metavar="COMMAND")
 
-    def add_command(
-        name: str, action: Callable[[Options], None], directory: str = ""
-    ) -> argparse.ArgumentParser:
-        summary = action.__doc__
+    def add_command(name: str, action: Callable[[Options], None], summary: str) -> Parser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         command.set_defaults(action=action)
-        if directory:
-            text = f"default: {directory}"
-            command.add_argument("DIR", nargs="?", type=_parse_path, default=directory, help=text)
         return command
 
-    simulate = add_command("simulate", _print_simulation)
-    simulate.add_argument("N", nargs="+", help="the number of battles, such as 1,000,000 or 1e9")
-    for command, default in (parser, None), (simulate, argparse.SUPPRESS):
-        text = "the same S, the same dice"
-        command.add_argument("--seed", type=_parse_seed, default=default, metavar="S", help=text)
+    simulate = add_command("simulate", _print_simulation, "print a report from the fast simulator")
+    simulate.add_argument(
+        "count_words", nargs="+", metavar="N", help="the number of battles, such as 1,000 or 1e9"
+    )
+    _add_seed_option(simulate, default=argparse.SUPPRESS)  # keep a --seed typed before "simulate"
 
-    lab = add_command("lab", _open_lab)
+    lab = add_command("lab", _open_lab, "copy the lessons, then open them in JupyterLab")
     lab.usage = "riskbattle lab [DIR] [OPTION ...] [JUPYTERLAB OPTION ...]"
-    for command in add_command("lessons", _copy_lessons, LESSON_DIRECTORY), lab:
-        modes = command.add_mutually_exclusive_group()
-        add_mode = partial(
-            modes.add_argument, action="store_const", dest="solutions", default="folded"
-        )
-        add_mode("--no-solutions", const="omitted", help="leave every answer out")
-        add_mode("--solved", const="filled", help="fill in every exercise, for a presenter")
-        command.add_argument("--with-outputs", action="store_true", help="keep the stored outputs")
+    _add_copy_options(lab)
 
-    add_command("homework", _copy_homework, "riskbattle-homework")
-    check = add_command("check", _check_submission)
-    check.add_argument("PATH", type=_parse_path, help="a folder, a zip or one .py file")
-    grade = add_command("grade", _grade_class)
-    grade.add_argument("SOURCE", type=_parse_path, help="a folder, or a course platform's zip")
-    text = "the marks; an existing file is continued"
-    grade.add_argument("--csv", type=_parse_path, required=True, metavar="FILE", help=text)
-    text = "the platform's gradebook as CSV; a filled copy is written beside it"
-    grade.add_argument("--gradebook", type=_parse_path, metavar="EXPORT", help=text)
-    grade.add_argument("--column", metavar="TEXT", help="part of the heading of the column to fill")
-    grade.add_argument("--out-of", metavar="N", help="its maximum, if the export does not state it")
+    lessons = add_command("lessons", _copy_lessons, "copy the lessons; no file is overwritten")
+    _add_directory_argument(lessons, default=LESSON_DIRECTORY)
+    _add_copy_options(lessons)
 
-    verify = add_command("verify", _verify_notebooks, ".")
-    verify.add_argument("--refresh", action="store_true", help="store fresh outputs")
-    add_command("pages", _write_pages, LESSON_DIRECTORY)
+    homework = add_command("homework", _copy_homework, "write the task sheet and two starter files")
+    _add_directory_argument(homework, default=HOMEWORK_DIRECTORY)
+
+    check = add_command("check", _check_submission, "print one submission's marks and feedback")
+    check.add_argument(
+        "path", type=_parse_path, metavar="PATH", help="a directory, a zip or one .py file"
+    )
+
+    grade = add_command("grade", _grade_class, "mark a class, or add new submissions to its CSV")
+    _add_grade_arguments(grade)
+
+    verify = add_command("verify", _verify_notebooks, "run notebooks, and validate them")
+    _add_directory_argument(verify, default=".")
+    verify.add_argument("--refresh", action="store_true", help="store the new outputs")
+
+    pages = add_command("pages", _write_pages, "write each notebook as a web page in DIR/pages")
+    _add_directory_argument(pages, default=LESSON_DIRECTORY)
     return parser
 
 
+def _add_seed_option(parser: Parser, default: object) -> None:
+    parser.add_argument(
+        "--seed",
+        type=_parse_seed,
+        default=default,
+        metavar="S",
+        help="the same seed gives the same dice",
+    )
+
+
+def _add_directory_argument(parser: Parser, default: str) -> None:
+    parser.add_argument(
+        "directory",
+        nargs="?",
+        type=_parse_path,
+        default=default,
+        metavar="DIR",
+        help=f"default: {default}",
+    )
+
+
+def _add_copy_options(parser: Parser) -> None:
+    parser.set_defaults(solutions="folded")
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument(
+        "--no-solutions",
+        action="store_const",
+        dest="solutions",
+        const="omitted",
+        help="leave out every solution and hint",
+    )
+    modes.add_argument(
+        "--solved",
+        action="store_const",
+        dest="solutions",
+        const="filled",
+        help="fill in every exercise, for a presenter",
+    )
+    parser.add_argument("--with-outputs", action="store_true", help="keep the stored outputs")
+
+
+def _add_grade_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "source", type=_parse_path, metavar="SOURCE", help="a directory, or a course platform's zip"
+    )
+    parser.add_argument(
+        "--csv",
+        type=_parse_path,
+        required=True,
+        metavar="FILE",
+        help="the marks; an existing file is continued",
+    )
+    parser.add_argument(
+        "--gradebook",
+        type=_parse_path,
+        metavar="EXPORT",
+        help="the platform's gradebook as CSV; a filled copy is written beside it",
+    )
+    parser.add_argument(
+        "--column", metavar="TEXT", help="part of the heading of the column to fill"
+    )
+    parser.add_argument(
+        "--out-of", metavar="N", help="its maximum, if the export does not state it"
+    )
+
+
 def _parse_path(text: str) -> Path:
-    """Expand only a whole `~` component: Windows would take `~lessons` for another user's home."""
-    is_home_relative = Path(text).parts[:1] == ("~",)
-    return Path(os.path.abspath(os.path.expanduser(text) if is_home_relative else text))
+    """Return `text` as an absolute path, with a leading `~` component expanded."""
+    # On Windows, expanduser would read `~lessons` as the home of a user named "lessons".
+    if Path(text).parts[:1] == ("~",):
+        text = os.path.expanduser(text)
+    return Path(os.path.abspath(text))
 
 
 def _parse_seed(text: str) -> int:
@@ -128,17 +214,20 @@ def _parse_seed(text: str) -> int:
     return int(text)
 
 
-def _run_dialogue(options: Options) -> None:
+# The commands
+
+
+def _run_program(options: Options) -> None:
     random.seed(options.seed)
     try:
         main()
     except EOFError, KeyboardInterrupt:
-        print()
+        print()  # end the prompt's line
 
 
 def _print_simulation(options: Options) -> None:
-    """print one report from the fast simulator"""
-    battles = parse_battle_count(" ".join(options.N), allow_sentinel=False)
+    count_text = " ".join(options.count_words)  # a shell splits 10 000 into two arguments
+    battles = parse_battle_count(count_text, allow_sentinel=False)
     with create_progress_bar(battles) as progress:
         for counts in iterate_counts([battles], options.seed):
             progress.update(sum(counts) - progress.n)
@@ -146,43 +235,38 @@ def _print_simulation(options: Options) -> None:
 
 
 def _copy_lessons(options: Options) -> None:
-    """copy the lessons; no file is ever overwritten"""
-    lines = list(copy_lessons(options.DIR, options.solutions, options.with_outputs))
-    print(f"Lessons in {options.DIR}", *lines, sep="\n", flush=True)
+    lines = list(copy_lessons(options.directory, options.solutions, options.with_outputs))
+    print(f"Lessons in {options.directory}", *lines, sep="\n", flush=True)
 
 
 def _open_lab(options: Options) -> None:
-    """copy the lessons, then open them in JupyterLab"""
     directory, jupyter_arguments = split_lab_arguments(options.unknown_arguments)
-    options.DIR = _parse_path(directory or LESSON_DIRECTORY)
+    options.directory = _parse_path(directory or LESSON_DIRECTORY)
     _copy_lessons(options)
-    launch_lab(options.DIR, jupyter_arguments)
+    launch_lab(options.directory, jupyter_arguments)
 
 
 def _copy_homework(options: Options) -> None:
-    """write the task sheet and two starter files; no file is ever overwritten"""
-    print(f"Homework in {options.DIR}", *copy_starters(options.DIR), sep="\n")
+    print(f"Homework in {options.directory}", *copy_starters(options.directory), sep="\n")
 
 
 def _check_submission(options: Options) -> None:
-    """give one submission's marks and feedback"""
-    print(grade_submission(list_path(options.PATH))[0])
+    print(grade_submission(list_path(options.path))[0])
 
 
 def _grade_class(options: Options) -> None:
-    """mark a class, or continue a CSV with the students that it lacks"""
-    if bool(options.gradebook) != bool(options.column) or (options.out_of and not options.column):
+    gradebook = None
+    if options.gradebook and options.column:
+        gradebook = Gradebook(options.gradebook, options.column, options.out_of)
+    elif options.gradebook or options.column or options.out_of:
         raise ValueError("--gradebook and --column must be given together, and --out-of needs both")
-    gradebook = options.gradebook and Gradebook(options.gradebook, options.column, options.out_of)
-    for line in grade_class(options.SOURCE, options.csv, gradebook):
+    for line in grade_class(options.source, options.csv, gradebook):
         print(line, flush=True)
 
 
 def _verify_notebooks(options: Options) -> None:
-    """validate notebooks: their outputs, exercises and solutions"""
-    run_verify(options.DIR, options.refresh)
+    run_verify(options.directory, options.refresh)
 
 
 def _write_pages(options: Options) -> None:
-    """run notebooks, and write each as a web page in DIR/pages"""
-    run_pages(options.DIR)
+    run_pages(options.directory)

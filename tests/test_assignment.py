@@ -95,7 +95,9 @@ def test_main_prints_the_sample_dialogue_from_the_dice_that_it_rolls(monkeypatch
 
 
 def test_main_counts_ties_and_starts_each_run_from_zero(monkeypatch, capsys):
-    win, tie, loss = [1, 5, 4, 4, 2], [4, 3, 4, 2, 4], [3, 4, 3, 5, 3]
+    win = [1, 5, 4, 4, 2]
+    tie = [4, 3, 4, 2, 4]
+    loss = [3, 4, 3, 5, 3]
     dice = iter(win + tie + tie + loss + loss + loss + tie)
     monkeypatch.setattr(battle_processor, "new_die_val", lambda: next(dice))
     monkeypatch.setattr("sys.stdin", io.StringIO("6\n1\n-1\n"))
@@ -119,4 +121,8 @@ def test_progress_is_written_only_to_a_terminal_and_erased(monkeypatch, capsys, 
     assert list(prompt.iterate_with_progress(120_001)) == list(range(120_001))
     out, err = capsys.readouterr()
     assert out == ""
-    assert ("/120k" in err and err.endswith(" \r")) if is_terminal else err == ""
+    if is_terminal:
+        assert "/120k" in err
+        assert err.endswith(" \r")
+    else:
+        assert err == ""

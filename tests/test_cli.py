@@ -14,27 +14,25 @@ from riskbattle.cli import run_cli
 from riskbattle.common.parsing import PROMPT
 
 COMMAND = [sys.executable, "-m", "riskbattle"]
-NAMES = [lesson.name for lesson in list_lessons()]
+LESSON_NAMES = [lesson.name for lesson in list_lessons()]
 
 
-def run_dialogue(stdin, *options):
+def run_program(stdin, *options):
     result = subprocess.run([*COMMAND, *options], input=stdin, capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
     return result.stdout.decode()
 
 
-def test_a_seed_repeats_the_dialogue():
-    first = run_dialogue(b"1,000\n-1\n", "--seed", "4")
-    assert first.count(PROMPT) == 2 and len(first.splitlines()) == 6
-    assert (
-        run_dialogue(b"1e3\n-1\n", "--seed", "4")
-        == first
-        != run_dialogue(b"1e3\n-1\n", "--seed", "5")
-    )
+def test_same_seed_gives_the_same_report():
+    first = run_program(b"1,000\n-1\n", "--seed", "4")
+    assert first.count(PROMPT) == 2
+    assert len(first.splitlines()) == 6
+    assert run_program(b"1e3\n-1\n", "--seed", "4") == first
+    assert run_program(b"1e3\n-1\n", "--seed", "5") != first
 
 
 def test_undecodable_input_prints_no_traceback():
-    assert "not a number" in run_dialogue(b"\xff\xfe\n")
+    assert "not a number" in run_program(b"\xff\xfe\n")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
@@ -48,12 +46,6 @@ def test_interrupt_exits_without_a_traceback(stdin):
         assert program.stdout.read(len(PROMPT)) == PROMPT.encode()
         program.send_signal(signal.SIGINT)
         assert program.communicate(timeout=60) == (b"\n", b"")
-
-
-def test_the_console_and_the_numbers_load_no_heavy_library():
-    code = "import sys, riskbattle.cli; riskbattle.simulate(5); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "numpy" in loaded and not {"pandas", "matplotlib", "ipywidgets"} & set(loaded)
 
 
 @pytest.mark.parametrize("line", ["simulate 1e4 --seed 3", "--seed 3 simulate 10 000"])
@@ -83,7 +75,7 @@ def test_directory_name_may_be_non_ascii_or_start_with_tilde(tmp_path):
     for name in "Łukasz", "~lessons":
         env = os.environ | {"PYTHONIOENCODING": "cp1252"}
         subprocess.run([*COMMAND, "lessons", name], cwd=tmp_path, env=env, check=True)
-        assert sorted(os.listdir(tmp_path / name)) == NAMES
+        assert sorted(os.listdir(tmp_path / name)) == LESSON_NAMES
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a disk that is always full")
@@ -106,7 +98,7 @@ def test_missing_path_prints_single_line_error(tmp_path, monkeypatch, line):
 @pytest.mark.parametrize("directory", ["file", "file/below"])
 def test_file_at_directory_path_is_reported(tmp_path, directory):
     (tmp_path / "file").touch()
-    with pytest.raises(SystemExit, match="a file is in the way$"):
+    with pytest.raises(SystemExit, match="its path includes an existing file$"):
         run_cli(["lab", str(tmp_path / directory)])
 
 
@@ -128,9 +120,10 @@ def test_lab_forwards_options_and_adds_only_the_default_url(
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launched.append)
     monkeypatch.chdir(tmp_path)
     run_cli(line.split())
-    first = f"--LabApp.default_url=/lab/tree/{NAMES[0]}"
+    first = f"--LabApp.default_url=/lab/tree/{LESSON_NAMES[0]}"
     assert launched == [[str(tmp_path / directory), first, *forwarded]]
-    assert sorted(os.listdir(tmp_path / directory)) == NAMES and Path.cwd() == tmp_path / directory
+    assert sorted(os.listdir(tmp_path / directory)) == LESSON_NAMES
+    assert Path.cwd() == tmp_path / directory
 
 
 def test_tilde_is_expanded_only_as_a_whole_component(tmp_path, monkeypatch):

@@ -14,10 +14,12 @@ chains = st.lists(st.integers(1, 6), min_size=1, max_size=4)
 
 def test_invasion_table_matches_published_values():
     assert invasion_table(10, 10).round(3).to_numpy().tolist() == INVASIONS
-    singly = [
-        [round(invasion_odds(a, d).win_chance, 3) for d in range(1, 11)] for a in range(1, 11)
-    ]
-    assert singly == INVASIONS
+
+
+def test_invasion_odds_match_published_values():
+    for attackers, row in enumerate(INVASIONS, start=1):
+        for defenders, expected in enumerate(row, start=1):
+            assert round(invasion_odds(attackers, defenders).win_chance, 3) == expected
 
 
 def test_armies_needed_matches_published_values():
@@ -25,7 +27,7 @@ def test_armies_needed_matches_published_values():
 
 
 @given(armies, chains, any_rules)
-def test_endings_sum_to_one_and_the_wins_among_them_to_the_win_chance(attackers, chain, rules):
+def test_terminal_states_sum_to_one_and_the_wins_to_the_win_chance(attackers, chain, rules):
     odds = invasion_odds(attackers, chain, rules=rules)
     assert odds.survivors.sum() == pytest.approx(1)
     assert odds.survivors.min() >= 0
@@ -46,7 +48,7 @@ def test_the_table_agrees_with_the_single_case(attackers, defenders, rules):
 
 
 @given(armies, chains, any_rules)
-def test_a_simulation_agrees_on_every_ending(attackers, chain, rules):
+def test_a_simulation_agrees_on_every_terminal_state(attackers, chain, rules):
     exact = invasion_odds(attackers, chain, rules=rules)
     simulated = simulate_invasions(attackers, chain, 10_000, seed=1, rules=rules)
     assert simulated.win_chance == pytest.approx(exact.win_chance, abs=0.025)
@@ -54,7 +56,7 @@ def test_a_simulation_agrees_on_every_ending(attackers, chain, rules):
 
 
 @given(armies, chains, any_rules)
-def test_a_chain_is_one_invasion_after_another_less_an_army_each_time(attackers, chain, rules):
+def test_chain_equals_consecutive_invasions_with_one_army_left_behind(attackers, chain, rules):
     first = invasion_odds(attackers, 3, rules=rules).survivors
     expected = sum(
         first[left, 0] * invasion_odds(left - 1, chain, rules=rules).win_chance
@@ -79,7 +81,8 @@ def test_armies_needed_is_the_fewest_that_reach_the_chance(chain, attackers):
 
 def test_armies_needed_is_an_int_with_a_pretty_repr():
     needed = armies_needed([4, 3, 3], 0.9)
-    assert isinstance(needed, int) and (repr(needed), f"{needed}") == ("17", "17")
+    assert isinstance(needed, int)
+    assert (repr(needed), f"{needed}") == ("17", "17")
     chance = invasion_odds(17, [4, 3, 3]).win_chance
     assert pretty(needed) == (
         f"17 to fight, so 18 on the territory: the chance to win is {chance:.1%}"
@@ -90,7 +93,7 @@ def test_mean_survivors_label_states_its_definition():
     assert "attackers left on average, counting 0 when they lose: 0.42" in str(invasion_odds(1, 1))
 
 
-def test_seeded_invasions_stay_as_released():
+def test_seeded_invasions_match_released_values():
     assert simulate_invasions(10, 10, 20, seed=1).win_chance == 0.75
 
 
@@ -98,7 +101,8 @@ def test_armies_needed_searches_past_the_initial_bound():
     rules = Rules(attacker_sides=3, defender_sides=12)
     needed = armies_needed(10, 0.9, rules=rules)
     chances = invasion_table(needed, 10, rules=rules)[10]
-    assert needed > 40 and chances[needed - 1] < 0.9 <= chances[needed]
+    assert needed > 40
+    assert chances[needed - 1] < 0.9 <= chances[needed]
 
 
 @pytest.mark.parametrize("defenders", [2_000, [1] * 2_000], ids=["one", "chain"])

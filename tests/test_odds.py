@@ -12,10 +12,12 @@ from tests.strategies import any_rules
 
 @pytest.mark.parametrize(("dice", "published"), ONE_BATTLE.items())
 def test_exact_odds_match_published_counts(dice, published):
-    odds, rolls = exact_odds(Rules(*dice)), sum(published)
+    odds = exact_odds(Rules(*dice))
+    rolls = sum(published)
     assert odds.defender_wins == Fraction(published[0], rolls)
     assert odds.attacker_wins == Fraction(published[-1], rolls)
-    assert odds.defender_losses == Fraction(sum(n * k for k, n in enumerate(published)), rolls)
+    total_losses = sum(losses * roll_count for losses, roll_count in enumerate(published))
+    assert odds.defender_losses == Fraction(total_losses, rolls)
     assert odds.attacker_losses + odds.defender_losses == len(published) - 1
 
 
@@ -25,14 +27,15 @@ def test_exact_odds_match_brute_force_enumeration(rules):
         return [sorted(hand, reverse=True) for hand in product(range(sides), repeat=dice)]
 
     tie_break = 0 if rules.defender_wins_equal_dice else 0.5
-    won = Counter(
-        sum(a + tie_break > d for a, d in zip(attacker, defender, strict=False))
-        for attacker in list_hands(rules.attacker_dice, rules.attacker_sides)
-        for defender in list_hands(rules.defender_dice, rules.defender_sides)
-    )
+    attacker_hands = list_hands(rules.attacker_dice, rules.attacker_sides)
+    defender_hands = list_hands(rules.defender_dice, rules.defender_sides)
+    pairs_won = Counter()
+    for attacker, defender in product(attacker_hands, defender_hands):
+        pair_count = sum(a + tie_break > d for a, d in zip(attacker, defender, strict=False))
+        pairs_won[pair_count] += 1
     odds = exact_odds(rules)
-    assert odds.attacker_wins == Fraction(won[rules.pairs], won.total())
-    assert odds.defender_wins == Fraction(won[0], won.total())
+    assert odds.attacker_wins == Fraction(pairs_won[rules.pairs], pairs_won.total())
+    assert odds.defender_wins == Fraction(pairs_won[0], pairs_won.total())
     assert sum(odds.frequencies) == 1
 
 

@@ -26,7 +26,7 @@ def test_each_battle_decodes_to_five_dice():
     assert simulate(5_000, seed=7) == Tally(scores[1], scores[-1], scores[0])
 
 
-def test_seeded_runs_stay_as_released():
+def test_seeded_runs_match_released_values():
     assert simulate(MULTI_BLOCK_COUNT, seed=1).frequencies == (3121988, 2456782, 2822183)
     assert simulate(1_000, seed=1, rules=Rules(4, 2, 12, 12)).frequencies == (533, 173, 294)
 
@@ -44,7 +44,7 @@ def test_result_is_unchanged_without_threads(forbid_threads):
     assert simulate(MULTI_BLOCK_COUNT, seed=1).frequencies == (3121988, 2456782, 2822183)
 
 
-def test_no_block_and_no_unseeded_run_repeats_another():
+def test_blocks_and_unseeded_runs_are_distinct():
     one_block = simulate(simulator.BLOCK_SIZE, seed=1).frequencies
     assert simulate(2 * simulator.BLOCK_SIZE, seed=1).frequencies != tuple(2 * n for n in one_block)
     assert len({simulate(100_000) for _ in range(4)}) > 1
@@ -63,7 +63,8 @@ def test_battles_that_share_a_draw_are_independent(rules):
     )
     chances = dict(enumerate(exact_odds(rules).frequencies, 1))
     for row, count in rows.items():
-        assert len(row) > 1 and count == rows.total() * prod(chances[outcome] for outcome in row)
+        assert len(row) > 1
+        assert count == rows.total() * prod(chances[outcome] for outcome in row)
 
 
 @given(any_rules, st.integers(0, 2**70))
@@ -81,7 +82,8 @@ def test_counts_past_32_bits_fit_in_50_mb():
     shares = convergence(2**31 + 5, seed=1, points=2)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 50e6 and shares.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert peak < 50e6
+    assert shares.sum(axis=1).to_numpy() == pytest.approx(1)
     assert tuple(shares.iloc[-1]) == pytest.approx(exact_odds().shares, abs=1e-4)
 
 
@@ -90,8 +92,10 @@ def test_counts_past_32_bits_fit_in_50_mb():
 def test_convergence_follows_the_run_that_simulate_rolls(battles, rules):
     shares = convergence(battles, seed=5, rules=rules)
     assert list(shares) == ["attacker_wins", "defender_wins", "ties"]
-    assert shares.index.is_monotonic_increasing and shares.index.is_unique
-    assert (shares.index[0], shares.index[-1]) == (1, battles) and len(shares) <= 2_000
+    assert shares.index.is_monotonic_increasing
+    assert shares.index.is_unique
+    assert (shares.index[0], shares.index[-1]) == (1, battles)
+    assert len(shares) <= 2_000
     for count in shares.index[[0, len(shares) // 2, -1]]:
         assert tuple(shares.loc[count]) == simulate(count, seed=5, rules=rules).shares
 

@@ -55,6 +55,7 @@ def test_parse_returns_count_or_single_line_error(typed):
     try:
         count = parse_battle_count(typed)
     except ValueError as error:
-        assert str(error).endswith(".") and "\n" not in str(error)
+        assert str(error).endswith(".")
+        assert "\n" not in str(error)
     else:
         assert count == -1 or 1 <= count <= 10**10

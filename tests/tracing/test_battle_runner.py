@@ -18,9 +18,11 @@ def test_battles_use_the_seed_and_restore_random_state():
     scores = [battle() for _ in range(20_000)]
     state = random.getstate()
     tally = simulate(20_000, seed=5, battle=battle)
-    assert tally == Tally(*map(scores.count, (1, -1, 0))) and random.getstate() == state
+    assert tally == Tally(*map(scores.count, (1, -1, 0)))
+    assert random.getstate() == state
     run = convergence(20_000, seed=5, battle=battle)
-    assert tuple(run.loc[20_000]) == tally.shares and run.ties[100] == scores[:100].count(0) / 100
+    assert tuple(run.loc[20_000]) == tally.shares
+    assert run.ties[100] == scores[:100].count(0) / 100
 
 
 @pytest.mark.parametrize(
@@ -28,7 +30,8 @@ def test_battles_use_the_seed_and_restore_random_state():
 )
 def test_every_view_says_whether_it_fits_the_exact_odds(names, verdict):
     battle = define_function(CORRECT, **names)
-    run, tally = convergence(2_000, seed=2, battle=battle), simulate(2_000, seed=2, battle=battle)
+    run = convergence(2_000, seed=2, battle=battle)
+    tally = simulate(2_000, seed=2, battle=battle)
     for message in (
         pretty(tally),
         charts.outcome_bars(tally, Chart().add_subplot()).get_label(),

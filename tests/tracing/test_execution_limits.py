@@ -80,7 +80,8 @@ def test_non_terminating_code_is_aborted_and_state_is_restored(capsys, body, phr
     function = define_function(f"def biggest_die(a, b, c=0):\n    {body}", exit=stop_kernel.append)
     before = get_global_state()
     feedback = check(function)
-    assert phrase in str(feedback) and not feedback.passed
+    assert phrase in str(feedback)
+    assert not feedback.passed
     assert get_global_state() == before
     assert function.__globals__["exit"] == stop_kernel.append
     assert capsys.readouterr() == ("", "")
@@ -89,7 +90,8 @@ def test_non_terminating_code_is_aborted_and_state_is_restored(capsys, body, phr
 def test_sentinel_loop_without_second_input_does_not_finish():
     feedback = check(define_function(MAIN.rpartition("        n = int(")[0]))
     assert [failure.verdict for failure in feedback.failures] == ["Did not finish"]
-    assert "with 1 typed" in str(feedback) and "while n != -1:" in str(feedback)
+    assert "with 1 typed" in str(feedback)
+    assert "while n != -1:" in str(feedback)
 
 
 def test_endless_append_uses_bounded_memory():
@@ -105,7 +107,11 @@ def test_endless_append_uses_bounded_memory():
 
 def test_interrupt_propagates_and_trace_function_is_kept():
     before = sys.gettrace()
-    sys.settrace(debugger := lambda *event: None)
+
+    def debugger(*event):
+        return None
+
+    sys.settrace(debugger)
     try:
         with pytest.raises(KeyboardInterrupt):
             check(define_function("def biggest_die(*dice):\n    raise KeyboardInterrupt"))
@@ -122,7 +128,8 @@ def test_sleep_is_patched_in_closures_and_defaults():
         pause("and this")
         return max(a, b, c)
 
-    assert check(biggest_die).passed and sleep is time.sleep
+    assert check(biggest_die).passed
+    assert sleep is time.sleep
 
 
 @pytest.mark.parametrize("statement", ["rolls = rolls + [a]", "rolls.append(a); print(rolls)"])
@@ -130,7 +137,8 @@ def test_loop_over_a_growing_list_is_charged_for_its_work(statement):
     code = f"def total(a):\n    rolls = []\n    while True:\n        count()\n        {statement}"
     iterations = itertools.count()
     feedback = check(define_function(code, count=iterations.__next__), Exercise([(1,)], abs))
-    assert feedback.verdict == "Did not finish" and next(iterations) < 50_000
+    assert feedback.verdict == "Did not finish"
+    assert next(iterations) < 50_000
 
 
 def test_correct_loop_over_a_large_list_is_not_charged():
@@ -142,7 +150,8 @@ def test_correct_loop_over_a_large_list_is_not_charged():
 @pytest.mark.parametrize("name", ["new_die_val", "biggest_die", "estimate_ties", "invade"])
 def test_value_too_large_to_print_is_a_failure(name, body):
     feedback = check(define_function(f"def {name}(*dice):\n    {body}"))
-    assert not feedback.passed and len(feedback._repr_html_()) < 20_000
+    assert not feedback.passed
+    assert len(feedback._repr_html_()) < 20_000
 
 
 @pytest.mark.parametrize(
@@ -208,7 +217,8 @@ def total(n):
         try: n += 0
         except: pass
     return n
-exercise, state = riskbattle.Exercise([(1,)], abs), get_state()
+exercise = riskbattle.Exercise([(1,)], abs)
+state = get_state()
 riskbattle.check(total, exercise)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
@@ -241,9 +251,11 @@ def test_debugger_stops_inside_a_checked_function():
         def user_line(self, frame):
             names.add(frame.f_code.co_name)
 
-    names, debugger = set(), Debugger(skip=["riskbattle*"], backend="monitoring")
+    names = set()
+    debugger = Debugger(skip=["riskbattle*"], backend="monitoring")
     function = define_function("def total(n):\n    return n", __name__="cell")
-    assert debugger.runcall(check, function, Exercise([(1,)], abs)).passed and "total" in names
+    assert debugger.runcall(check, function, Exercise([(1,)], abs)).passed
+    assert "total" in names
 
 
 def test_module_first_imported_during_a_check_works_normally_afterwards(
@@ -276,4 +288,5 @@ def test_value_that_doubles_in_an_endless_loop_is_stopped_while_small(body, exer
     feedback = check(function, exercise)
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert feedback.verdict == "Did not finish" and peak_bytes < (5e8 if exercise else 5e7)
+    assert feedback.verdict == "Did not finish"
+    assert peak_bytes < (5e8 if exercise else 5e7)

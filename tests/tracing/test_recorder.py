@@ -12,16 +12,18 @@ from riskbattle.tracing.recorder import record_calls
 from tests.student_code import SOLUTIONS, define_function
 
 
-def record(code, *arguments, **options):
+def record_code(code, *arguments, **options):
     return record_calls(define_function(code), [arguments], **options)
 
 
 def list_events(code, *arguments, **options):
-    return [step.event for step in record(code, *arguments, **options).steps]
+    return [step.event for step in record_code(code, *arguments, **options).steps]
 
 
 def test_each_line_has_its_changes_and_its_condition():
-    assert [(step.code, step.event) for step in record(SOLUTIONS["biggest_die"], 1, 5).steps] == [
+    assert [
+        (step.code, step.event) for step in record_code(SOLUTIONS["biggest_die"], 1, 5).steps
+    ] == [
         ("def biggest_die(a, b, c=None):", "biggest_die starts; a = 1, b = 5, c = None"),
         ("biggest = a", "biggest = 1"),
         ("if b > biggest:", "the condition is True"),
@@ -46,7 +48,7 @@ def test_each_line_has_its_changes_and_its_condition():
     ],
 )
 def test_stages_replace_the_innermost_parts_first(expression, stages):
-    step = record(f"def f(a, b):\n    return {expression}", 4, 4).steps[-1]
+    step = record_code(f"def f(a, b):\n    return {expression}", 4, 4).steps[-1]
     assert list(map(format_stage, step.stages)) == [expression, *stages]
 
 
@@ -76,12 +78,12 @@ def test_stages_replace_the_innermost_parts_first(expression, stages):
     ],
 )
 def test_stages_of_a_statement(statement, stages):
-    step = record(f"def f(dice, n):\n    {statement}", [6, 2, 4], 2).steps[1]
+    step = record_code(f"def f(dice, n):\n    {statement}", [6, 2, 4], 2).steps[1]
     assert list(map(format_stage, step.stages[1:])) == stages
 
 
 def test_only_a_function_or_a_module_is_hidden():
-    step = record("def f(dice):\n    return dice, iter(dice), dice.pop(), len", [1]).steps[-1]
+    step = record_code("def f(dice):\n    return dice, iter(dice), dice.pop(), len", [1]).steps[-1]
     assert [node.id for node, value in step.values.items() if value is HIDDEN] == ["len"]
 
 
@@ -99,7 +101,7 @@ def test_failed_assert_shows_its_condition_then_raises():
     ],
 )
 def test_value_whose_operators_differ_from_a_builtins_shows_its_type(value, text):
-    stages = record("def f(x):\n    return x + x", value).steps[-1].stages
+    stages = record_code("def f(x):\n    return x + x", value).steps[-1].stages
     assert format_stage(stages[1]) == f"{text} + {text}"
 
 
@@ -126,9 +128,11 @@ def test_every_stage_without_a_variable_evaluates_to_the_result(expression, is_c
     dice = [6, 2, 4, 1, 5, 3, 3, 1, 2]
     expected = eval(expression, {"dice": dice[:], "n": 2})
     statement = f"if {expression}: pass" if is_condition else f"return {expression}"
-    stages = record(f"def f(dice, n):\n    {statement}", dice, 2).steps[1].stages
+    stages = record_code(f"def f(dice, n):\n    {statement}", dice, 2).steps[1].stages
     for stage in stages:
-        text = "".join("None" if kind == "skipped" else text for kind, text in stage)
+        text = ""
+        for segment in stage:
+            text += "None" if segment.kind == "skipped" else segment.text
         if not re.search(r"\b(dice|n|m)\b", text):
             assert eval(text) == expected, text
     assert not stages or format_stage(stages[-1]) == repr(expected)
@@ -147,24 +151,24 @@ class Army:
 @cache
 def square(n): return n * n
 def f(): return Army().add(Army.double(Army.negate(square(3))))"""
-    steps = [step for step in record(code).steps if step.note.startswith("returns")]
+    steps = [step for step in record_code(code).steps if step.note.startswith("returns")]
     stages = [format_stage(step.stages[1]) for step in steps[:-1]]
     assert stages == ["3 * 3", "0 - 9", "-9 * 2", "-18 + 1"]
 
 
 def test_nothing_is_evaluated_twice_and_no_repr_of_the_students_is_called():
     code = """log = []
-class Loud:
+class Logged:
     def __bool__(self): return log.append("bool") is not None
     def __repr__(self): return str(log.append("repr"))
 def f():
-    x = Loud()
+    x = Logged()
     if x and log.append("skipped"): pass
     y = x or 1
     z = not x
     while x: pass
     return list(log), locals().keys()"""
-    assert record(code).result.value == define_function(code)()
+    assert record_code(code).result.value == define_function(code)()
 
 
 def test_instrumented_code_is_removed_and_a_returned_closure_still_works():
@@ -172,7 +176,8 @@ def test_instrumented_code_is_removed_and_a_returned_closure_still_works():
         "def f(n):\n    def g(): return n + 1\n    return g\ndef h(): return f(1)"
     )
     code = function.__code__
-    assert record_calls(function, [()]).result.value() == 2 and function.__code__ is code
+    assert record_calls(function, [()]).result.value() == 2
+    assert function.__code__ is code
 
 
 def test_conditions_on_one_line_and_over_several():
@@ -204,7 +209,7 @@ def test_students_function_is_entered_and_the_packages_is_not():
 
 
 def test_main_iterates_both_loops():
-    steps = record(SOLUTIONS["main"], input_lines=["2", -1]).steps
+    steps = record_code(SOLUTIONS["main"], input_lines=["2", -1]).steps
     assert [step.note for step in steps if step.code.startswith(("for", "while"))] == [
         *("the condition is True", "starts an iteration", "starts an iteration", "the loop ends"),
         *("the condition is False", "the function ends, and returns None"),
@@ -231,12 +236,13 @@ def test_change_inside_a_value_or_to_a_global_is_shown(statements, event):
 
 
 def test_global_variables_are_listed_from_the_first_step():
-    assert record("total = 5\ndef f():\n    return total").steps[0].variables == {"total": "5"}
+    assert record_code("total = 5\ndef f():\n    return total").steps[0].variables == {"total": "5"}
 
 
 def test_yield_pauses():
     events = list_events("def g():\n    yield 3\ndef f():\n    return sum(g())")
-    assert events[3:5] == ["yields 3, and pauses", "resumes g"] and events[-1] == "returns 3"
+    assert events[3:5] == ["yields 3, and pauses", "resumes g"]
+    assert events[-1] == "returns 3"
 
 
 @pytest.mark.parametrize(
@@ -254,9 +260,11 @@ def test_yield_pauses():
     ],
 )
 def test_last_step_says_how_the_call_ended(body, last_event, ending):
-    recording = record(f"def f():\n    {body}")
-    assert last_event in recording.steps[-1].event and ending in recording.ending
-    assert ending in recording.format_text() and len(recording.format_text().splitlines()) < 80
+    recording = record_code(f"def f():\n    {body}")
+    assert last_event in recording.steps[-1].event
+    assert ending in recording.ending
+    assert ending in recording.format_text()
+    assert len(recording.format_text().splitlines()) < 80
 
 
 def test_match_with_and_try_statements():
@@ -270,7 +278,8 @@ def f(n):
         except ValueError: n = m
     return n"""
     events = list_events(code, 1)
-    assert events[1:4] == ["", "n = 2", "m = 5"] and events[-2:] == ["n = 5", "returns 5"]
+    assert events[1:4] == ["", "n = 2", "m = 5"]
+    assert events[-2:] == ["n = 5", "returns 5"]
 
 
 def test_without_source_each_line_is_a_step():

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-import riskbattle
+from riskbattle.tracing.introspection import PACKAGE_DIRECTORY
 
 from .grade_report import Deduction, GradeReport
 from .submission import Entry, InvalidSubmissionError, read_submission
@@ -80,7 +80,7 @@ def _create_environment(directory: str) -> dict[str, str]:
     """Return only the variables that Python needs, and those that make a run repeatable."""
     environment = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], directory)
     libraries = [path for path in sys.path if path.endswith("-packages")]
-    package_parent = str(Path(riskbattle.__file__).parents[1])
+    package_parent = str(Path(PACKAGE_DIRECTORY).parent)
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, [*libraries, package_parent]))
     if os.name == "nt":
         environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
