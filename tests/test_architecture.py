@@ -49,7 +49,10 @@ def list_loaded_modules(code):
 
 def test_imports_point_to_earlier_layers():
     for path in SOURCE_PATHS:
-        assert list_forbidden_imports(path.read_bytes(), get_module_name(path)) == [], path
+        forbidden_names = list_forbidden_imports(path.read_bytes(), get_module_name(path))
+        # The grading worker is a program of its own, which replaces some of the public names.
+        allowed_names = {"riskbattle"} if path.name == "worker.py" else set()
+        assert set(forbidden_names) <= allowed_names, path
 
 
 @pytest.mark.parametrize(
