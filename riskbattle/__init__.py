@@ -28,7 +28,7 @@ lazy from riskbattle.odds import Rules, Tally, exact_odds
 lazy from riskbattle.simulator import convergence, simulate
 lazy from riskbattle.tracing.source_display import show_source
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Exercise",
     "Rules",

@@ -34,10 +34,10 @@ def test_every_imported_package_is_a_declared_dependency():
             assert declared & set(map(normalize_name, distributions[package])), (path, package)
 
 
-def test_docs_give_pip_the_same_cutoff_as_uv():
+def test_install_commands_in_the_docs_use_the_tested_cutoff():
     paths = ROOT / "README.md", *ROOT.glob("docs/*.md")
     text = "".join(path.read_text(encoding="utf-8") for path in paths)
-    cutoffs = re.findall(r"--uploaded-prior-to ([\w:-]+)", text)
+    cutoffs = re.findall(r"--(?:uploaded-prior-to|exclude-newer) (\d[\w:-]+)", text)
     assert set(cutoffs) == {PYPROJECT["tool"]["uv"]["exclude-newer"]}
 
 
