@@ -1,21 +1,41 @@
 """The dice of one battle, sorted and paired."""
 
 from collections.abc import Sequence, Sized
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch
 
 from riskbattle.charts import style
+from riskbattle.charts.figures import set_alt_text, use_axes
 from riskbattle.common.validation import validate_integer, validate_type
 from riskbattle.odds import Rules, compare_pairs, validate_rules
 
-# Pips on a 3 x 3 grid, numbered across from 0.
-PIPS = {1: [4], 2: [0, 8], 3: [0, 4, 8], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
-ATTACKER_ROW, DEFENDER_ROW = 1.2, -1.2
-CONNECTOR_ENDS = [0.44, -0.7], [0.7, -0.48]  # two segments join a pair, around its label
-SPACING = 2.6
-UNUSED_COLOUR = "#999999"
+# The pips of each face, as cells of a 3 x 3 grid that is numbered row by row from 0.
+PIP_CELLS = {
+    1: [4],
+    2: [0, 8],
+    3: [0, 4, 8],
+    4: [0, 2, 6, 8],
+    5: [0, 2, 4, 6, 8],
+    6: [0, 2, 3, 5, 6, 8],
+}
+MAX_SIDES_WITH_PIPS = 6  # a die with more sides shows a numeral
+PIP_SPACING = 0.29
+COLUMN_SPACING = 2.6
+ATTACKER_Y = 1.2
+DEFENDER_Y = -1.2
+UNUSED_DIE_COLOUR = "#999999"
+SIDE_COLOURS = {"attacker": style.ATTACKER_COLOUR, "defender": style.DEFENDER_COLOUR}
+
+
+class Pair(NamedTuple):
+    """Two dice that are compared with each other."""
+
+    attacker_die: int
+    defender_die: int
+    winner: str  # "attacker" or "defender"
 
 
 def battle_dice(
@@ -25,78 +45,131 @@ def battle_dice(
     *,
     rules: Rules = Rules(),
 ) -> Axes:
-    """Plot each side's dice, highest first, with who wins each pair."""
+    """Plot the dice in `attacker` and `defender`, with the winner of each pair under `rules`.
+
+    Draw on `ax`, or on a new figure. Return the axes.
+    """
     validate_rules(rules)
     attacker = _validate_dice("attacker", attacker, rules.attacker_dice, rules.attacker_sides)
     defender = _validate_dice("defender", defender, rules.defender_dice, rules.defender_sides)
-    with style.use_axes(ax, 2.8) as ax:
+    with use_axes(ax, height=2.8) as ax:
         draw_dice_background(ax, list_pair_winners(attacker, defender, rules), rules)
-        return style.set_alt_text(ax, draw_dice(ax, attacker, defender, rules))
+        draw_dice(ax, attacker, defender, rules)
+    set_alt_text(ax, describe_dice(attacker, defender, rules))
+    return ax
 
 
 def list_pair_winners(
     attacker: Sequence[int], defender: Sequence[int], rules: Rules = Rules()
 ) -> tuple[str, ...]:
-    wins = compare_pairs(sorted(attacker, reverse=True), sorted(defender, reverse=True), rules)
-    return tuple("attacker" if is_won else "defender" for is_won in wins)
+    """Return the side that wins each pair of the dice `attacker` and `defender` under `rules`.
 
-
-def _validate_dice(name: str, dice: Sequence[int], count: int, sides: int) -> list[int]:
-    validate_type(name, dice, Sized, "a list of dice, such as [3, 5]")
-    if len(dice) != count:
-        raise ValueError(f"{name} must hold {count} dice under these rules, not {len(dice)}")
-    return [validate_integer(f"each die in {name}", die, 1, sides) for die in dice]
+    >>> list_pair_winners([4, 3, 4], [2, 4])
+    ('defender', 'attacker')
+    """
+    return tuple(pair.winner for pair in _list_pairs(attacker, defender, rules))
 
 
 def draw_dice_background(ax: Axes, winners: tuple[str, ...], rules: Rules = Rules()) -> None:
-    """Draw all that depends only on who wins each pair. Text is the slowest part to render."""
+    """Draw on `ax` all that depends only on `rules` and on the `winners` of the pairs.
+
+    That is most of the text, which is the slowest part of the chart to render.
+    """
     ax.set_axis_off()
-    right = SPACING * (max(rules.attacker_dice, 3) - 0.5)
+    right = COLUMN_SPACING * (max(rules.attacker_dice, 3) - 0.5)
     ax.set(xlim=(-3.3, right), ylim=(-2.6, 1.85), aspect="equal")
-    for side, row in ("attacker", ATTACKER_ROW), ("defender", DEFENDER_ROW):
-        style.draw_text(ax, -1.2, row, side, ha="right", fontsize=style.FONT_SIZE + 2)
-    for index, winner in enumerate(winners):
-        x, colour = index * SPACING, style.COLOURS[f"{winner}_wins"]
-        ax.vlines([x, x], *CONNECTOR_ENDS, color=colour, linewidth=3, zorder=0)
+    style.draw_text(ax, -1.2, ATTACKER_Y, "attacker", ha="right", fontsize=style.FONT_SIZE + 2)
+    style.draw_text(ax, -1.2, DEFENDER_Y, "defender", ha="right", fontsize=style.FONT_SIZE + 2)
+
+    for column, winner in enumerate(winners):
+        x = column * COLUMN_SPACING
+        # Two line segments join the dice of a pair, one above the pair's label and one below it.
+        colour = SIDE_COLOURS[winner]
+        ax.vlines([x, x], ymin=[0.44, -0.7], ymax=[0.7, -0.48], color=colour, linewidth=3, zorder=0)
         style.draw_text(ax, x, -0.24, f"to {winner}", ha="center")
-    for index in range(rules.pairs, max(rules.attacker_dice, rules.defender_dice)):
-        style.draw_text(ax, index * SPACING, 0, "not used", ha="center")
-    outcome = _describe_outcome(winners)
-    style.draw_text(ax, 0.5, 0.06, outcome, ha="center", weight="bold", transform=ax.transAxes)
+
+    column_count = max(rules.attacker_dice, rules.defender_dice)
+    for column in range(rules.pairs, column_count):
+        style.draw_text(ax, column * COLUMN_SPACING, 0, "not used", ha="center")
+
+    caption = _describe_outcome(winners)
+    style.draw_text(ax, 0.5, 0.06, caption, ha="center", weight="bold", transform=ax.transAxes)
 
 
 def draw_dice(
     ax: Axes, attacker: Sequence[int], defender: Sequence[int], rules: Rules = Rules()
-) -> str:
-    hands = sorted(attacker, reverse=True), sorted(defender, reverse=True)
-    for hand, sides, row, colour in (
-        (hands[0], rules.attacker_sides, ATTACKER_ROW, style.ATTACKER),
-        (hands[1], rules.defender_sides, DEFENDER_ROW, style.DEFENDER),
-    ):
-        for index, value in enumerate(hand):
-            fill = colour if index < rules.pairs else UNUSED_COLOUR
-            _draw_die(ax, index * SPACING, row, value, sides, fill)
-
-    winners, descriptions = list_pair_winners(attacker, defender, rules), []
-    for index, (first, second, winner) in enumerate(zip(*hands, winners)):
-        comparison = f"{first} {'>' if first > second else '<' if first < second else '='} {second}"
-        style.draw_text(ax, index * SPACING, 0.2, comparison, ha="center")
-        descriptions.append(f"{comparison}, to the {winner}")
-    rolled = " against ".join(", ".join(map(str, dice)) for dice in (attacker, defender))
-    return f"Dice: {rolled}. Pairs: {'; '.join(descriptions)}. {_describe_outcome(winners)}."
+) -> None:
+    """Draw the dice `attacker` and `defender` on `ax`, and each comparison that `rules` makes."""
+    _draw_hand(ax, attacker, rules.attacker_sides, rules.pairs, ATTACKER_Y, style.ATTACKER_COLOUR)
+    _draw_hand(ax, defender, rules.defender_sides, rules.pairs, DEFENDER_Y, style.DEFENDER_COLOUR)
+    for column, pair in enumerate(_list_pairs(attacker, defender, rules)):
+        style.draw_text(ax, column * COLUMN_SPACING, 0.2, _format_comparison(pair), ha="center")
 
 
-def _describe_outcome(winners: tuple[str, ...]) -> str:
-    if len(set(winners)) > 1:
-        return "Tie: each side loses 1"
-    loser = "defender" if winners[0] == "attacker" else "attacker"
-    return f"{winners[0].capitalize()} wins: {loser} loses {len(winners)}"
+def describe_dice(attacker: Sequence[int], defender: Sequence[int], rules: Rules = Rules()) -> str:
+    """Return the alt text for the dice `attacker` and `defender` under `rules`."""
+    attacker_text = ", ".join(str(die) for die in attacker)
+    defender_text = ", ".join(str(die) for die in defender)
+    pairs = _list_pairs(attacker, defender, rules)
+    pair_texts = [f"{_format_comparison(pair)}, won by the {pair.winner}" for pair in pairs]
+    outcome = _describe_outcome([pair.winner for pair in pairs])
+    return (
+        f"Dice: {attacker_text} against {defender_text}. Pairs: {'; '.join(pair_texts)}. {outcome}."
+    )
 
 
-def _draw_die(ax: Axes, x: float, y: float, value: int, sides: int, colour: str) -> None:
-    ax.add_artist(FancyBboxPatch((x - 0.4, y - 0.4), 0.8, 0.8, "round,pad=0.15", color=colour))
-    if sides not in PIPS:
-        style.draw_text(ax, x, y - 0.03, str(value), ha="center", color="white", fontsize=22)
-        return
-    centres = [(x + 0.29 * (pip % 3 - 1), y + 0.29 * (pip // 3 - 1)) for pip in PIPS[value]]
-    ax.add_artist(Line2D(*zip(*centres, strict=True), ls="", marker="o", ms=7, color="white"))
+def _validate_dice(name: str, dice: Sequence[int], dice_count: int, side_count: int) -> list[int]:
+    validate_type(name, dice, Sized, "a list of dice, such as [3, 5]")
+    if len(dice) != dice_count:
+        raise ValueError(f"{name} must hold {dice_count} dice under these rules, not {len(dice)}")
+    return [validate_integer(f"each die in {name}", die, 1, side_count) for die in dice]
+
+
+def _list_pairs(attacker: Sequence[int], defender: Sequence[int], rules: Rules) -> list[Pair]:
+    attacker = sorted(attacker, reverse=True)
+    defender = sorted(defender, reverse=True)
+    pairs = []
+    for index, attacker_wins in enumerate(compare_pairs(attacker, defender, rules)):
+        winner = "attacker" if attacker_wins else "defender"
+        pairs.append(Pair(attacker[index], defender[index], winner))
+    return pairs
+
+
+def _format_comparison(pair: Pair) -> str:
+    if pair.attacker_die > pair.defender_die:
+        operator = ">"
+    elif pair.attacker_die < pair.defender_die:
+        operator = "<"
+    else:
+        operator = "="
+    return f"{pair.attacker_die} {operator} {pair.defender_die}"
+
+
+def _describe_outcome(winners: Sequence[str]) -> str:
+    armies = "1 army" if len(winners) == 1 else f"{len(winners)} armies"
+    if "defender" not in winners:
+        return f"Attacker wins: defender loses {armies}"
+    if "attacker" not in winners:
+        return f"Defender wins: attacker loses {armies}"
+    return "Tie: each side loses 1 army"
+
+
+def _draw_hand(
+    ax: Axes, dice: Sequence[int], side_count: int, pair_count: int, y: float, colour: str
+) -> None:
+    """Draw one side's `dice` in a row, highest first. Those that are in no pair are grey."""
+    for column, die in enumerate(sorted(dice, reverse=True)):
+        x = column * COLUMN_SPACING
+        fill = colour if column < pair_count else UNUSED_DIE_COLOUR
+        ax.add_artist(FancyBboxPatch((x - 0.4, y - 0.4), 0.8, 0.8, "round,pad=0.15", color=fill))
+        if side_count <= MAX_SIDES_WITH_PIPS:
+            _draw_pips(ax, x, y, die)
+        else:
+            style.draw_text(ax, x, y - 0.03, str(die), ha="center", color="white", fontsize=22)
+
+
+def _draw_pips(ax: Axes, x: float, y: float, die: int) -> None:
+    cells = PIP_CELLS[die]
+    pip_xs = [x + PIP_SPACING * (cell % 3 - 1) for cell in cells]
+    pip_ys = [y + PIP_SPACING * (cell // 3 - 1) for cell in cells]
+    ax.add_artist(Line2D(pip_xs, pip_ys, linestyle="", marker="o", markersize=7, color="white"))

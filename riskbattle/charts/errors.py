@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from pandas import DataFrame
 
 from riskbattle.charts import style
-from riskbattle.charts.run_set import RunSet, get_chance
+from riskbattle.charts.figures import set_alt_text, use_axes
+from riskbattle.charts.run_set import create_run_set, validate_outcome
 from riskbattle.common.formatting import format_count
 from riskbattle.odds import OUTCOME_LABELS
 
@@ -16,30 +17,61 @@ from riskbattle.odds import OUTCOME_LABELS
 def error_curve(
     runs: Sequence[DataFrame], ax: Axes | None = None, *, outcome: str = "attacker_wins"
 ) -> Axes:
-    """Plot the root-mean-square error of `runs` beside the 1/√n line."""
-    run_set = RunSet.from_tables(runs, outcome)
-    chance, battles = get_chance(run_set.rules, outcome), run_set.battles
-    error = np.sqrt(np.mean((run_set.get_shares(outcome) - chance) ** 2, axis=0))
-    deviation = math.sqrt(chance * (1 - chance))
-    standard_error = deviation / np.sqrt(battles)
-    lowest_power = math.floor(math.log10(min(standard_error[-1], error[error > 0].min(initial=1))))
-    ticks = 10.0 ** np.arange(lowest_power, 1)
-    with style.use_axes(ax, 4.4) as ax:
-        style.style_axes(ax, "battles so far (n)", "typical error")
-        ax.set(yscale="log", yticks=ticks, ylim=(ticks[0], 1))
-        style.set_battles_axis(ax, battles[0], battles[-1])
-        style.set_percent_ticks(ax.yaxis)
-        ax.grid(color="#DDDDDD")
-        label = f"{OUTCOME_LABELS[outcome]}, in {format_count(len(runs), 'run')}"
-        clipped = np.maximum(error, ticks[0])  # a log axis cannot show an error of 0
-        colour = style.COLOURS[outcome]
-        ax.plot(battles, clipped, color=colour, lw=2.5, label=label, **style.END_MARKER)
-        label = f"standard error: {deviation:.0%} / √n"
-        ax.plot(battles, standard_error, "--", color=style.TEXT_COLOUR, label=label)
+    """Plot the root-mean-square error of the share of `outcome` in `runs`, beside the 1/√n line.
+
+    `runs` are results of `convergence`. Draw on `ax`, or on a new figure. Return the axes.
+    """
+    run_set = create_run_set(runs)
+    validate_outcome(outcome, run_set.rules)
+    battle_counts = run_set.battle_counts
+    chance = run_set.get_chance(outcome)
+    squared_errors = (run_set.get_shares(outcome) - chance) ** 2
+    measured_errors = np.sqrt(squared_errors.mean(axis=0))
+    standard_deviation = math.sqrt(chance * (1 - chance))
+    standard_errors = standard_deviation / np.sqrt(battle_counts)
+    y_ticks = _list_error_ticks(np.concatenate([measured_errors, standard_errors]))
+
+    with use_axes(ax, height=4.4) as ax:
+        _draw_axes(ax, battle_counts, y_ticks)
+        ax.plot(
+            battle_counts,
+            np.maximum(measured_errors, y_ticks[0]),  # a log axis cannot show an error of 0
+            color=style.OUTCOME_COLOURS[outcome],
+            linewidth=2.5,
+            label=f"{OUTCOME_LABELS[outcome]}, in {format_count(len(runs), 'run')}",
+            **style.END_MARKER,
+        )
+        ax.plot(
+            battle_counts,
+            standard_errors,
+            color=style.TEXT_COLOUR,
+            linestyle="--",
+            label=f"standard error: {standard_deviation:.0%} / √n",
+        )
         style.add_legend(ax, (0, 1), loc="lower left", ncols=2, markerscale=0)
-    return style.set_alt_text(
-        ax,
-        f"The typical error is {100 * error[0]:.2g}% after {format_count(battles[0], 'battle')} "
-        f"and {100 * error[-1]:.2g}% after {battles[-1]:,}, beside a line that falls as one over "
-        "the square root of the battles.",
+    set_alt_text(ax, _describe_errors(battle_counts, measured_errors))
+    return ax
+
+
+def _list_error_ticks(errors: np.ndarray) -> np.ndarray:
+    """Return the powers of ten from just below the smallest non-zero error up to 1."""
+    smallest_error = errors[errors > 0].min()
+    lowest_power = math.floor(math.log10(smallest_error))
+    return 10.0 ** np.arange(lowest_power, 1)
+
+
+def _draw_axes(ax: Axes, battle_counts: np.ndarray, y_ticks: np.ndarray) -> None:
+    style.label_axes(ax, "battles so far (n)", "typical error")
+    ax.set(yscale="log", yticks=y_ticks, ylim=(y_ticks[0], 1))
+    style.set_battles_axis(ax, battle_counts[0], battle_counts[-1])
+    style.set_percent_ticks(ax.yaxis)
+    ax.grid(color="#DDDDDD")
+
+
+def _describe_errors(battle_counts: np.ndarray, errors: np.ndarray) -> str:
+    first = f"{100 * errors[0]:.2g}% after {format_count(battle_counts[0], 'battle')}"
+    last = f"{100 * errors[-1]:.2g}% after {format_count(battle_counts[-1], 'battle')}"
+    return (
+        f"The typical error is {first}, and {last}. "
+        "The dashed line is the standard error, which is proportional to 1/√n for n battles."
     )

@@ -1,117 +1,79 @@
-"""The style of all charts, independent of the notebook's Matplotlib settings."""
+"""The colours, fonts and axis formats that all charts share."""
 
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-lazy from matplotlib import pyplot
-
-from riskbattle.common.formatting import render_html
-from riskbattle.common.validation import validate_type
 
 # Vermilion and blue are from Okabe and Ito's palette for colour-blind readers.
-ATTACKER, DEFENDER, TIE = "#D55E00", "#0072B2", "#555555"
-COLOURS = {"attacker_wins": ATTACKER, "defender_wins": DEFENDER, "ties": TIE}
+ATTACKER_COLOUR = "#D55E00"
+DEFENDER_COLOUR = "#0072B2"
+TIE_COLOUR = "#555555"
 TEXT_COLOUR = "#111111"
-FONT_SIZE = 14
-FIGURE_WIDTH = 8.4  # inches: fills a notebook 1280 pixels wide
+OUTCOME_COLOURS = {
+    "attacker_wins": ATTACKER_COLOUR,
+    "defender_wins": DEFENDER_COLOUR,
+    "ties": TIE_COLOUR,
+}
 
-# A dot on a line's last point, so that a run of one battle is visible.
+FONT_SIZE = 14
+SMALL_FONT_SIZE = 13
+FIGURE_WIDTH = 8.4  # inches; this fills a notebook in a window that is 1280 pixels wide
+
+# Options of `Axes.plot` for a dot on a line's last point, so that a run of one battle is visible.
 END_MARKER: dict[str, Any] = {"marker": "o", "markersize": 5, "markevery": [-1], "clip_on": False}
 
-_style_lock = threading.RLock()  # a kernel may run a widget's callback beside a cell
+MILLION = 10**6
+BILLION = 10**9
 
 
-@contextmanager
-def use_default_style() -> Iterator[None]:
-    with _style_lock, matplotlib.style.context("default"):
-        yield
-
-
-class Chart(Figure):
-    """An opaque figure whose repr is its alt text."""
-
-    @use_default_style()
-    def __init__(self, **options: Any) -> None:
-        options.update(layout="constrained", facecolor="white", edgecolor="white")
-        super().__init__(**options)
-
-    # Matplotlib reads the style again whenever a figure is shown or saved.
-    draw = use_default_style()(Figure.draw)
-    savefig = use_default_style()(Figure.savefig)
-
-    def __repr__(self) -> str:
-        return " ".join(str(ax.get_label()) for ax in self.axes if ax.get_label() != "<colorbar>")
-
-
-class ChartAxes(Axes):
-    """Axes whose repr is the chart's alt text."""
-
-    def __repr__(self) -> str:
-        return str(self.get_label())
-
-    def _repr_html_(self) -> str:
-        return render_html(t"<em>{repr(self)}</em>")
-
-
-@contextmanager
-def use_axes(ax: Axes | None, height: float) -> Iterator[Axes]:
-    """Yield `ax`, or if it is None the axes of a new pyplot figure."""
-    if ax is not None:
-        validate_type("ax", ax, Axes, "a Matplotlib Axes (give the arguments after it by name)")
-        yield ax
-        return
-    figure = pyplot.figure(figsize=(FIGURE_WIDTH, height), dpi=100, FigureClass=Chart)
-    with use_default_style():
-        yield figure.add_subplot(axes_class=ChartAxes)
-
-
-def set_alt_text(ax: Axes, alt_text: str) -> Axes:
-    ax.set_label(alt_text)
-    return ax
-
-
-def style_axes(ax: Axes, xlabel: str, ylabel: str = "") -> None:
-    ax.set_xlabel(xlabel, fontsize=FONT_SIZE)
-    ax.set_ylabel(ylabel, fontsize=FONT_SIZE)
-    ax.tick_params(labelsize=FONT_SIZE - 1)
+def label_axes(ax: Axes, x_label: str, y_label: str = "") -> None:
+    """Give `ax` its `x_label` and `y_label`, set the ticks' font, and hide two of its borders."""
+    ax.set_xlabel(x_label, fontsize=FONT_SIZE)
+    ax.set_ylabel(y_label, fontsize=FONT_SIZE)
+    ax.tick_params(labelsize=SMALL_FONT_SIZE)
     ax.spines[["top", "right"]].set_visible(False)
 
 
 def set_percent_ticks(axis: Axis) -> None:
-    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    """Label the ticks of `axis` as percentages, so that 0.25 reads 25%."""
+    axis.set_major_formatter(lambda share, _position: f"{100 * share:g}%")
 
 
-def set_battles_axis(ax: Axes, first: int, last: int) -> None:
-    """Make the x axis logarithmic, with a tick at each power of ten."""
-    # From a million up the labels are wide, so on a long axis only every other tick has one.
-    is_crowded = last / first >= 10**5 and last > 10**6
+def set_battles_axis(ax: Axes, first_battle: int, last_battle: int) -> None:
+    """Give `ax` a logarithmic x axis that contains `first_battle` and `last_battle`."""
+    # Labels from a million up are wide, so a long axis labels only the even powers of ten.
+    is_crowded = last_battle / first_battle >= 10**5 and last_battle > MILLION
 
-    def format_tick(count: float, _: float) -> str:
-        if is_crowded and round(math.log10(count)) % 2:
+    def format_tick(battle_count: float, _position: float) -> str:
+        if is_crowded and round(math.log10(battle_count)) % 2 == 1:
             return ""
-        for size, word in (10**9, "billion"), (10**6, "million"):
-            if count >= size:
-                return f"{count / size:g} {word}"
-        return f"{count:,.0f}"
+        return _format_battle_count(battle_count)
 
     ax.set_xscale("log")
     ax.set_xticks([10.0**power for power in range(11)])
     ax.xaxis.set_major_formatter(format_tick)
     ax.minorticks_off()
-    ax.set_xlim(10 ** math.floor(math.log10(first)), max(last, 10))
+    first_power = math.floor(math.log10(first_battle))
+    ax.set_xlim(10**first_power, max(last_battle, 10))
 
 
 def add_legend(ax: Axes, anchor: tuple[float, float], **options: Any) -> None:
-    ax.legend(bbox_to_anchor=anchor, frameon=False, fontsize=FONT_SIZE - 1, **options)
+    """Add a legend to `ax` at `anchor`, in axes coordinates. `options` go to `Axes.legend`."""
+    ax.legend(bbox_to_anchor=anchor, frameon=False, fontsize=SMALL_FONT_SIZE, **options)
 
 
-def draw_text(ax: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    defaults: dict[str, Any] = {"fontsize": FONT_SIZE, "color": TEXT_COLOUR, "va": "center"}
-    ax.text(x, y, text, **defaults | style)
+def draw_text(ax: Axes, x: float, y: float, text: str, **options: Any) -> None:
+    """Draw `text` on `ax`, centred vertically on (`x`, `y`). `options` go to `Axes.text`."""
+    options.setdefault("fontsize", FONT_SIZE)
+    options.setdefault("color", TEXT_COLOUR)
+    ax.text(x, y, text, va="center", **options)
+
+
+def _format_battle_count(battle_count: float) -> str:
+    if battle_count >= BILLION:
+        return f"{battle_count / BILLION:g} billion"
+    if battle_count >= MILLION:
+        return f"{battle_count / MILLION:g} million"
+    return f"{battle_count:,.0f}"

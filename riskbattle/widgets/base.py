@@ -1,155 +1,189 @@
-"""The base of all widgets: one state, the drawing of it, and the static fallback."""
+"""The base class of all widgets: one state, and the scheduling of the work that draws it."""
 
 import asyncio
 import copy
 import math
+import secrets
 import threading
 import time
-from base64 import b64encode
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-import anywidget
-import ipywidgets as w
+import ipywidgets
+import numpy as np
 import traitlets
 from IPython.display import display
-from markupsafe import Markup
 
-from riskbattle.common.formatting import render_html
 from riskbattle.tracing.battle_runner import BattleError
-from riskbattle.widgets.assets import read_asset
+from riskbattle.widgets.fallback import display_fallback
+from riskbattle.widgets.frame import Frame
+
+# StepThrough has no chart, so it does not wait for Matplotlib to load.
 lazy from riskbattle.widgets.renderer import ChartRenderer, encode_png
 
-INITIAL_SEED = 2  # a widget opens on the same dice each time, to match a lesson's stored picture
-WORK_SECONDS, YIELD_SECONDS = 0.08, 0.01
-STILL_NOTICE = "This is a still picture. For its controls, choose Run > Run All Cells."
+INITIAL_SEED = 2  # a widget opens with the same dice each time, so a lesson can describe them
+SLICE_SECONDS = 0.08  # how long slow work runs before the kernel may handle other messages
+SLICE_GAP_SECONDS = 0.01  # how long the kernel then has for those messages
+BUSY_CSS_CLASS = "rb-busy"  # dims the picture while it is out of date
 
 
-class Frame(anywidget.AnyWidget):
-    """A widget's picture and message, updated in one message, and its keyboard handling."""
+class Content(NamedTuple):
+    """What a widget displays below its controls."""
 
-    _esm, _css = read_asset("frame.js"), read_asset("frame.css")
-    png = traitlets.Bytes().tag(sync=True)
-    width = traitlets.Int().tag(sync=True)
-    message = traitlets.Unicode().tag(sync=True)
-    detail_html = traitlets.Unicode().tag(sync=True)  # displayed before the picture
+    message: str
+    charts: Sequence[np.ndarray] = ()  # results of `ChartRenderer.render`, from left to right
+    detail_html: str = ""  # displayed before the charts
 
 
-class Widget(w.VBox):  # type: ignore[misc]
-    """Every action calls `update`, which replaces `state` and draws everything from it.
+class Widget(ipywidgets.VBox):  # type: ignore[misc]
+    """Controls, a picture and a message, all drawn from one immutable `state`.
 
-    A subclass sets `state`, passes its controls to `lay_out`, and defines `draw`.
+    `state` is a NamedTuple or a frozen dataclass. `renderers` has one item for each chart.
+
+    A subclass creates its controls, passes them to `set_controls`, and defines `draw`. Each of
+    its actions calls `update`.
     """
 
-    state: Any = None
+    # The pending callback. It is kept, cancelled, while the widget has no view in a browser.
     timer: asyncio.TimerHandle | None = None
 
-    def __init__(self, *renderers: ChartRenderer) -> None:
-        super().__init__(_view_count=0)  # 0 makes the browser count this widget's views
+    def __init__(self, state: Any = None, renderers: Sequence[ChartRenderer] = ()) -> None:
+        super().__init__(_view_count=0)  # 0, instead of None, makes the browser count the views
         self.add_class("riskbattle")
+        self.state = state
         self.renderers = renderers
-        self.lock = threading.RLock()  # a cell and a control may redraw from different threads
-        self.frame = Frame(width=round(100 * sum(renderer.width for renderer in renderers)))
+        self.bindings: Mapping[str, ipywidgets.Widget] = {}
+        self.frame = Frame(width=sum(renderer.css_width for renderer in renderers))
+        self._redraw_lock = threading.RLock()  # a cell and a callback may be on different threads
 
     @property
     def message(self) -> str:
+        """The text below the picture: its description, the work's progress, or an error."""
         return str(self.frame.message)
 
-    def lay_out(self, *rows: w.Widget, **bindings: w.Widget) -> None:
-        """Draw the initial state. `bindings` maps a field of `state` to its control."""
-        self.children, self.bindings = [*rows, self.frame], bindings
+    @property
+    def has_view(self) -> bool:
+        """Whether a browser is displaying this widget."""
+        return bool(self._view_count)
+
+    def set_controls(
+        self,
+        rows: Sequence[ipywidgets.Widget],
+        bindings: Mapping[str, ipywidgets.Widget] | None = None,
+    ) -> None:
+        """Put `rows` of controls above the picture, and draw the initial state.
+
+        `bindings` maps a field of `state` to the control whose `value` is kept equal to it.
+        """
+        self.children = [*rows, self.frame]
+        self.bindings = bindings or {}
         self._draw_frame(deadline=math.inf)
         self.draw_controls()
-        for field, control in bindings.items():
-            control.observe(partial(self._handle_change, field), "value")
+        for field, control in self.bindings.items():
+            control.observe(partial(self._handle_control_change, field), "value")
 
-    def simulate(self) -> Iterable[str]:
-        """Do slow work for `state`, yielding its progress. A later call must resume that work."""
+    def run_simulation(self) -> Iterable[str]:
+        """Do the slow work that `draw` needs for `state`, and yield progress messages.
+
+        The caller may stop iterating at any message. The next call must resume the work.
+        """
         return ()
 
-    def draw(self) -> str:
-        """Render the charts of `state`, and return the message."""
+    def draw(self) -> Content:
+        """Return the content for `state`."""
         raise NotImplementedError
 
     def draw_controls(self) -> None:
+        """Set every control from `state`."""
         for field, control in self.bindings.items():
             control.value = getattr(self.state, field)
 
-    def render_still(self) -> str:
+    def render_fallback(self) -> str:
+        """Return the text, or Markup, to display where the widget cannot run."""
         return self.message
 
     def update(self, **changes: object) -> None:
+        """Replace the fields of `state` that `changes` names, and redraw."""
         self.state = copy.replace(self.state, **changes)
         self.redraw()
 
     def redraw(self) -> None:
-        with self.lock:
-            if self.timer:
+        """Cancel the pending callback, then draw the content and the controls from `state`."""
+        with self._redraw_lock:
+            if self.timer is not None:
                 self.timer.cancel()
-            self.timer = None
+                self.timer = None
             try:
-                self._draw_frame(time.monotonic() + WORK_SECONDS)
-            except Exception as error:  # a callback's traceback would be displayed nowhere
-                self._publish(f"Something went wrong: {error!r}")
+                self._draw_frame(deadline=time.monotonic() + SLICE_SECONDS)
+            except Exception as error:  # JupyterLab does not display a callback's traceback
+                self._show_content(Content(f"The widget raised an error: {error!r}"))
             self.draw_controls()
 
-    def schedule(self, delay: float, callback: Callable[[], None]) -> bool:
-        """Run `callback` after `delay` seconds, unless redrawn. Outside a kernel, return False."""
-        with suppress(RuntimeError):
-            self.timer = asyncio.get_running_loop().call_later(delay, callback)
-        return self.timer is not None
+    def schedule_callback(self, delay_seconds: float, callback: Callable[[], None]) -> bool:
+        """Call `callback` after `delay_seconds`, unless `redraw` is called first.
 
-    def _handle_change(self, field: str, change: traitlets.Bunch) -> None:
+        Return False, and schedule nothing, if no event loop is running, as outside a kernel.
+        """
+        try:
+            event_loop = asyncio.get_running_loop()
+        except RuntimeError:
+            return False
+        self.timer = event_loop.call_later(delay_seconds, callback)
+        return True
+
+    def _handle_control_change(self, field: str, change: traitlets.Bunch) -> None:
+        # The values are equal if `draw_controls` made the change.
         if change.new != getattr(self.state, field):
             self.update(**{field: change.new})
 
-    def _draw_frame(self, deadline: float) -> None:
-        """Draw `state`, or at `deadline` show progress and let the kernel handle other messages."""
-        try:
-            for progress in self.simulate():
-                if time.monotonic() > deadline and self.schedule(YIELD_SECONDS, self.redraw):
-                    self.frame.message = progress
-                    self.add_class("rb-busy")  # dims the outdated picture
-                    return
-            with self.frame.hold_sync():
-                self._publish(self.draw(), encode_png(self.renderers) if self.renderers else b"")
-        except BattleError as error:
-            self._publish(str(error))
-
-    def _publish(self, message: str, png: bytes = b"") -> None:
-        self.remove_class("rb-busy")
-        self.frame.message, self.frame.png = message, png
-        if not png:
-            self.frame.detail_html = ""
-
     @traitlets.observe("_view_count")
-    def _suspend_if_hidden(self, change: traitlets.Bunch) -> None:
-        """Suspend scheduled work while no view exists, as when the cell is run again or cleared."""
-        if self.timer and change.new:
+    def _handle_view_count_change(self, _change: traitlets.Bunch) -> None:
+        """Suspend pending work while there is no view, as after its cell is cleared or rerun."""
+        if self.timer is None:
+            return
+        if self.has_view:
             self.redraw()
-        elif self.timer:
+        else:
             self.timer.cancel()
+
+    def _draw_frame(self, deadline: float) -> None:
+        """Show the content for `state` or, at `deadline`, show progress and continue later."""
+        try:
+            for progress in self.run_simulation():
+                if time.monotonic() <= deadline:
+                    continue
+                if self.schedule_callback(SLICE_GAP_SECONDS, self.redraw):
+                    self._show_progress(progress)
+                    return
+            content = self.draw()
+        except BattleError as error:
+            content = Content(str(error))
+        self._show_content(content)
+
+    def _show_progress(self, progress: str) -> None:
+        self.frame.message = progress
+        self.add_class(BUSY_CSS_CLASS)
+
+    def _show_content(self, content: Content) -> None:
+        png = encode_png(content.charts) if content.charts else b""
+        self.remove_class(BUSY_CSS_CLASS)
+        with self.frame.hold_sync():
+            self.frame.png = png
+            self.frame.message = content.message
+            self.frame.detail_html = content.detail_html
 
     def __repr__(self) -> str:
         return self.message
 
     def _ipython_display_(self) -> None:
-        """Display a static fallback, then the controls, which hide it wherever they can run."""
-        if self.frame.png:
-            png = {"image/png": b64encode(self.frame.png).decode(), "text/plain": self.message}
-            display(png, raw=True, metadata={"image/png": {"width": self.frame.width}})
-        style, script = Markup(read_asset("still.css")), Markup(read_asset("scroll.js"))
-        content = [
-            render_html(t"<style>{style}</style><script>{script}</script>"),
-            self.render_still(),
-        ]
-        if len(self.children) > 1:
-            content.append(render_html(t'<p class="rb-notice"><i>{STILL_NOTICE}</i></p>'))
-        classes = "rb-still rb-pictured" if self.frame.png else "rb-still"
-        html = render_html(t'<div class="{classes}">{content}</div>')
-        display({"text/html": html, "text/plain": repr(self)}, raw=True)
-        controls = self._repr_mimebundle_()
-        del controls["text/plain"]
-        display(controls, raw=True)
+        has_controls = len(self.children) > 1
+        display_fallback(self.frame, self.render_fallback(), repr(self), has_controls)
+        mime_bundle = self._repr_mimebundle_()
+        del mime_bundle["text/plain"]  # the fallback has displayed that text
+        display(mime_bundle, raw=True)
+
+
+def create_random_seed() -> int:
+    """Return a new seed for a button's dice. A cell's `random.seed` has no effect on it."""
+    return secrets.randbits(64)

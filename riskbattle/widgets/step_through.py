@@ -1,9 +1,9 @@
-"""One call of a function, recorded once and stepped through in the browser."""
+"""StepThrough: one call of a function, recorded in the kernel and replayed in the browser."""
 
 import inspect
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import anywidget
@@ -20,27 +20,35 @@ from riskbattle.tracing.introspection import (
     validate_function,
 )
 from riskbattle.tracing.recorder import record_calls
-from riskbattle.tracing.recording import Recording
+from riskbattle.tracing.recording import Listing, Recording, Step
+from riskbattle.tracing.results import format_call
 from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE, read_asset
-from riskbattle.widgets.base import Widget
+from riskbattle.widgets.base import Content, Widget
 
-FOLD_TITLE = "Show a walk through a solution"
+FOLD_TITLE = "Show a solution, step by step"
+MAX_DISPLAYED_CALLS = 4  # of the call stack
+SCORE_FUNCTION_SUFFIXES = "battle_score", "battleScore"  # suspect_battle_score has one too
+POSITIONAL_KINDS = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
 class Viewer(anywidget.AnyWidget):
-    """Displays `trace`, and a slider for each of `dice`."""
+    """Displays `trace`, below a slider for each of `dice`."""
 
-    _esm, _css = read_asset("viewer.js"), read_asset("viewer.css")
-    trace = traitlets.Unicode().tag(sync=True)  # JSON, since ipywidgets is slow on nested lists
+    _esm = read_asset("viewer.js")
+    _css = read_asset("viewer.css")
+
+    # The result of `_serialize_trace`. It is a string, because ipywidgets is slow on nested lists.
+    trace = traitlets.Unicode().tag(sync=True)
     dice = traitlets.List(traitlets.Int()).tag(sync=True)
-    parameters = traitlets.List(traitlets.Unicode()).tag(sync=True)  # the sliders' labels
+    parameter_names = traitlets.List(traitlets.Unicode()).tag(sync=True)  # the sliders' labels
 
 
 class StepThrough(Widget):
-    """A recording of `function(*arguments)` to go back and forth in.
+    """A recording of `function(*arguments)`, with controls to step forwards and backwards.
 
-    `typed` answers input(). With `folded`, it opens closed, so that it gives no answer away.
-    With `dice_sliders`, each argument has a slider, and moving one records the call again.
+    `typed` holds the lines that `input()` returns. With `folded`, the widget is collapsed at first,
+    so that it does not show an answer. With `dice_sliders`, each argument has a slider from 1 to 6,
+    and moving one records the call again.
     """
 
     def __init__(
@@ -54,64 +62,126 @@ class StepThrough(Widget):
         validate_function(function)
         if isinstance(typed, str) or not isinstance(typed, Iterable):
             raise TypeError(f'typed must be a list, such as ["2", "-1"], not {typed!r:.40}')
-        description = "with dice_sliders=True, each argument"
-        dice = [validate_integer(description, die, 1, 6) for die in arguments if dice_sliders]
-        super().__init__()
-        self.function, self.arguments = function, arguments
-        self.input_lines, self.is_folded = list(typed), folded
-        self.recording: Recording | None = None
-        namespace = getattr(unwrap_function(function), "__globals__", {})
-        self.namespace = namespace if namespace.get(get_name(function)) is function else {}
-        self.viewer = Viewer(dice=dice)
-        self.viewer.observe(lambda _: self.redraw(), "dice")
-        self.lay_out(*[] if is_blank(function) else [self.viewer])
+        dice = _validate_dice(arguments) if dice_sliders else []
 
-    def draw(self) -> str:
-        """Record the function's newest definition, since its cell may have been run again."""
+        super().__init__()
+        self.function = function
+        self.namespace = _find_defining_namespace(function)
+        self.arguments = arguments
+        self.input_lines = list(typed)
+        self.fold_title = FOLD_TITLE if folded else ""
+        self.recording: Recording | None = None
+        self.notice = ""  # why the function was not called, if `recording` is None
+
+        # The viewer's `dice` are this widget's only state.
+        self.viewer = Viewer(dice=dice)
+        self.viewer.observe(lambda _change: self.redraw(), "dice")
+        self.set_controls(rows=[] if is_blank(function) else [self.viewer])
+
+    def draw(self) -> Content:
+        """Record the call and send it to the viewer. Return a message if the function is blank."""
         name = get_name(self.function)
         if is_blank(self.function):
-            return f"{name} is still blank. Write it, run its cell, then run this one."
-        function = self.namespace.get(name, self.function)
-        arguments = self.viewer.dice or self.arguments
-        self.recording = record_calls(function, [arguments], input_lines=self.input_lines)
-        trace = _serialize_recording(self.recording) | {"title": FOLD_TITLE * self.is_folded}
-        parameters = inspect.signature(function).parameters.values()
-        self.viewer.parameters = [p.name for p in parameters if p.kind < p.VAR_POSITIONAL]
-        self.viewer.trace = json.dumps(trace, separators=(",", ":"))
-        return ""
+            self.notice = (
+                f"{name} is still blank. Write the function and run its cell. "
+                "Then run this cell again."
+            )
+            return Content(self.notice)
 
-    def render_still(self) -> str:
-        if not self.recording:
-            return self.message
-        table = self.recording.render_table()
-        html = render_details(FOLD_TITLE, table) if self.is_folded else table
+        function = self.namespace.get(name, self.function)  # its cell may have been run again
+        dice = self.viewer.dice
+        self.viewer.parameter_names = _list_positional_parameters(function)
+        if _is_impossible_score_input(name, dice):
+            self._show_notice(
+                f"Not a real input. No battle calls {format_call(name, dice)}, "
+                "because a side's second-highest die cannot be above its highest die."
+            )
+        else:
+            arguments = dice or self.arguments
+            self._show_recording(record_calls(function, [arguments], input_lines=self.input_lines))
+        return Content(message="")
+
+    def render_fallback(self) -> str:
+        """Return the recording as an HTML table."""
+        if self.recording is None:
+            return self.notice
+        html = self.recording.render_table()
+        if self.fold_title:
+            html = render_details(self.fold_title, html)
         if os.environ.get(EMBED_TRACES_VARIABLE):
-            return render_html(t'<div data-trace="{self.viewer.trace}">{html}</div>')
+            html = render_html(t'<div data-trace="{self.viewer.trace}">{html}</div>')
         return html
 
+    def _show_recording(self, recording: Recording) -> None:
+        self.recording = recording
+        self.viewer.trace = _serialize_trace(recording.steps, recording.ending, self.fold_title)
+
+    def _show_notice(self, notice: str) -> None:
+        self.recording = None
+        self.notice = notice
+        self.viewer.trace = _serialize_trace([], notice, self.fold_title)
+
     def __repr__(self) -> str:
-        return self.recording.format_text() if self.recording else self.message
+        if self.recording is None:
+            return self.notice
+        return self.recording.format_text()
 
 
-def _serialize_recording(recording: Recording) -> dict[str, Any]:
-    listings = list(dict.fromkeys(step.listing for step in recording.steps))
+def _validate_dice(arguments: Sequence[object]) -> list[int]:
+    name = "with dice_sliders=True, each argument"
+    return [validate_integer(name, argument, 1, 6) for argument in arguments]
+
+
+def _find_defining_namespace(function: Function) -> dict[str, Any]:
+    """Return the globals in which the name of `function` refers to it, or else an empty dict."""
+    namespace = getattr(unwrap_function(function), "__globals__", {})
+    if namespace.get(get_name(function)) is function:
+        return namespace
+    return {}
+
+
+def _list_positional_parameters(function: Function) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [parameter.name for parameter in parameters if parameter.kind in POSITIONAL_KINDS]
+
+
+def _is_impossible_score_input(function_name: str, dice: list[int]) -> bool:
+    """Return whether `dice` are arguments of `battle_score` that no battle can produce."""
+    if not function_name.endswith(SCORE_FUNCTION_SUFFIXES) or len(dice) != 4:
+        return False
+    attacker_highest, attacker_second, defender_highest, defender_second = dice
+    return attacker_second > attacker_highest or defender_second > defender_highest
+
+
+def _serialize_trace(steps: Sequence[Step], ending: str, fold_title: str) -> str:
+    """Return the JSON that `static/viewer.js` displays. `ending` describes the call's result."""
+    listings = list(dict.fromkeys(step.listing for step in steps))  # each once, in order
+    trace = {
+        "title": fold_title,
+        "ending": ending,
+        "listings": [_serialize_listing(listing) for listing in listings],
+        "steps": [_serialize_step(step, listings.index(step.listing)) for step in steps],
+    }
+    return json.dumps(trace, separators=(",", ":"))
+
+
+def _serialize_listing(listing: Listing) -> dict[str, Any]:
     return {
-        "ending": recording.ending,
-        "listings": [
-            {"first": listing.first, "lines": render_source_lines("\n".join(listing.lines))}
-            for listing in listings
-        ],
-        "steps": [
-            {
-                "listing": listings.index(step.listing),
-                "lines": list(step.lines),
-                "depth": len(step.stack),
-                "stack": step.stack[-4:],
-                "variables": [(*pair, pair[0] in step.changes) for pair in step.variables.items()],
-                "stages": step.stages,
-                "event": step.event,
-                "output": step.output,
-            }
-            for step in recording.steps
-        ],
+        "firstLineNumber": listing.first,
+        "htmlLines": render_source_lines("\n".join(listing.lines)),
+    }
+
+
+def _serialize_step(step: Step, listing_index: int) -> dict[str, Any]:
+    # A variable is a list, [name, value, is_changed], because a trace has thousands of them.
+    variables = [[name, value, name in step.changes] for name, value in step.variables.items()]
+    return {
+        "listingIndex": listing_index,
+        "lineNumbers": list(step.lines),
+        "depth": len(step.stack),
+        "stack": step.stack[-MAX_DISPLAYED_CALLS:],
+        "variables": variables,
+        "stages": step.stages,
+        "event": step.event,
+        "output": step.output,
     }

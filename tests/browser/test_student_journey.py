@@ -40,7 +40,7 @@ class OpenLesson:
         lab.run_command("notebook:run-all-cells")
         widget_count = sum(len(re.findall(r"^widgets\.", c.source, re.M)) for c in self.cells)
         expect(self.page.locator(".riskbattle:has(.rb-figure)")).to_have_count(widget_count)
-        expect(self.page.locator(".rb-still:visible")).to_have_count(0)
+        expect(self.page.locator(".rb-fallback:visible")).to_have_count(0)
         self.assert_no_errors()
 
     def assert_no_errors(self):

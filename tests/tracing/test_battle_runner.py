@@ -5,7 +5,7 @@ import pytest
 from IPython.lib.pretty import pretty
 
 from riskbattle import Tally, charts, convergence, simulate, widgets
-from riskbattle.charts.style import Chart
+from riskbattle.charts.figures import Chart
 from tests.student_code import define_function
 
 CORRECT = "def battle():\n    return one_battle()"

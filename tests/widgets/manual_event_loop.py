@@ -1,15 +1,13 @@
-"""A stand-in for the kernel's event loop, whose callbacks run only when a test says so."""
+"""A fake of the kernel's event loop, which runs a callback only when a test asks it to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from types import SimpleNamespace
-
-from riskbattle.widgets import base
 
 
 @dataclass
 class Timer:
-    delay: float
-    callback: object
+    delay_seconds: float
+    callback: Callable[[], None]
     is_pending: bool = True
 
     def cancel(self):
@@ -17,25 +15,28 @@ class Timer:
 
 
 class ManualEventLoop:
-    def __init__(self, monkeypatch):
-        """Replace the widgets' event loop, and end a slice of slow work at its every step."""
-        self.timers, self.seconds = [], 0
-        monkeypatch.setattr(base, "asyncio", SimpleNamespace(get_running_loop=lambda: self))
-        monkeypatch.setattr(base, "WORK_SECONDS", -1)
+    def __init__(self):
+        self.timers = []
+        self.elapsed_seconds = 0  # the sum of the delays of the callbacks that have run
 
-    def call_later(self, delay, callback):
-        self.timers = [*self.list_pending(), Timer(delay, callback)]
-        return self.timers[-1]
+    def call_later(self, delay_seconds, callback):
+        timer = Timer(delay_seconds, callback)
+        self.timers = [*self.list_pending_timers(), timer]
+        return timer
 
-    def list_pending(self):
+    def list_pending_timers(self):
         return [timer for timer in self.timers if timer.is_pending]
 
-    def run_next(self):
-        for timer in self.list_pending()[:1]:
-            timer.cancel()
-            self.seconds += timer.delay
-            timer.callback()
+    def run_next_callback(self):
+        """Run the oldest pending callback, if there is one."""
+        pending_timers = self.list_pending_timers()
+        if not pending_timers:
+            return
+        timer = pending_timers[0]
+        timer.is_pending = False
+        self.elapsed_seconds += timer.delay_seconds
+        timer.callback()
 
     def run_until_idle(self):
-        while self.list_pending():
-            self.run_next()
+        while self.list_pending_timers():
+            self.run_next_callback()
