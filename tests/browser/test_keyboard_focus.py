@@ -1,100 +1,142 @@
-"""No key that is meant for a widget edits the notebook. CI runs these in Firefox too."""
+"""No key that is meant for a widget edits the notebook. CI runs these tests in Firefox too."""
 
 import re
 
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from tests.browser.locators import WidgetLocator, expect
+from tests.browser.locators import expect, wait_for_widget
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
 IMPORTS = "import riskbattle as rb\nfrom riskbattle import widgets"
 
 
-def run_with_shift_enter(page, count):
+def type_keys(page, text):
+    page.keyboard.type(text, delay=20)
+
+
+def press_keys(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def run_first_two_cells(page):
     page.locator(".jp-Cell .cm-content").first.click()
-    for _ in range(count):
-        page.keyboard.press("Shift+Enter")
+    press_keys(page, "Shift+Enter", "Shift+Enter")
 
 
-def assert_notebook_is_unchanged(lab, cells):
+def assert_notebook_is_unchanged(lab, sources, markdown_cell_count=0):
     expect(lab.page.locator(".jp-Dialog")).to_have_count(0)
-    expect(lab.page.locator(".jp-MarkdownCell")).to_have_count(0)
-    assert list(filter(None, lab.read_sources())) == list(cells)
+    expect(lab.page.locator(".jp-MarkdownCell")).to_have_count(markdown_cell_count)
+    # Running the last cell appends an empty one.
+    assert [source for source in lab.read_sources() if source] == sources
 
 
 def test_keys_reach_the_prompt_after_shift_enter_and_after_tab(lab):
-    cells = IMPORTS, "widgets.SentinelLoop()", "1 + 1"
-    page = lab.open_cells(*cells)
-    run_with_shift_enter(page, 2)
-    loop = WidgetLocator(page)
-    page.keyboard.type("ten\n100\n", delay=20)
+    sources = [IMPORTS, "widgets.SentinelLoop()", "1 + 1"]
+    page = lab.open_cells(*sources)
+    run_first_two_cells(page)
+    loop = wait_for_widget(page)
+    type_keys(page, "ten\n100\n")
     expect(loop.log).to_contain_text("exit ten\n")
     expect(loop.status).to_contain_text("After 100 battles")
-    for key in "Shift+Enter", "Enter":
-        page.keyboard.type("10")
+
+    for key, battle_count in ("Shift+Enter", 11), ("Enter", 12):
+        type_keys(page, str(battle_count))
         page.keyboard.press(key)
-    expect(loop.log).to_have_text(re.compile(r"(exit 10\n.*){2}they tie", re.S))
+        expect(loop.status).to_contain_text(f"After {battle_count} battles")
+
     for tab_count in 1, 3:
-        for _ in range(tab_count):
-            page.keyboard.press("Tab")
-        page.keyboard.type(f"{tab_count}000\n", delay=20)
+        press_keys(page, *["Tab"] * tab_count)
+        type_keys(page, f"{tab_count}000\n")
         expect(loop.status).to_contain_text(f"After {tab_count},000 battles")
-    page.keyboard.type("7")
-    page.keyboard.press("Control+z")
+
+    press_keys(page, "7", "Control+z")
     expect(loop.prompt).to_have_value("3000")
     page.keyboard.press("Control+s")
     expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
-    assert_notebook_is_unchanged(lab, cells)
+    assert_notebook_is_unchanged(lab, sources)
+
+
+def test_enter_on_the_text_after_the_loop_focuses_the_prompt_and_does_not_edit_the_text(lab):
+    sources = [IMPORTS, "widgets.SentinelLoop()", "Editable text."]
+    cells = [new_code_cell(sources[0]), new_code_cell(sources[1]), new_markdown_cell(sources[2])]
+    page = lab.open_notebook(cells)
+    run_first_two_cells(page)
+    loop = wait_for_widget(page)
+    expect(loop.prompt).to_be_in_viewport()
+
+    page.keyboard.press("Enter")
+    expect(loop.prompt).to_be_focused()
+    type_keys(page, "10\n")
+    expect(loop.status).to_contain_text("After 10 battles")
+
+    type_keys(page, "-1\n")
+    expect(loop.get_button("Start again")).to_be_focused()
+    type_keys(page, "-1")
+    expect(loop.log).to_have_text(re.compile("exit -1$"))
+    expect(page.locator(".jp-MarkdownCell .jp-RenderedMarkdown")).to_be_visible()
+    assert_notebook_is_unchanged(lab, sources, markdown_cell_count=1)
 
 
 def test_arrows_reach_the_trace_after_shift_enter_and_shift_enter_still_advances(lab):
     step_through = "widgets.StepThrough(rb.second_die, 5, 4, 5)"
-    cells = IMPORTS, step_through, "6 * 7", step_through
-    page = lab.open_cells(*cells)
-    run_with_shift_enter(page, 2)
+    sources = [IMPORTS, step_through, "6 * 7", step_through]
+    page = lab.open_cells(*sources)
+    run_first_two_cells(page)
     expect(page.get_by_text("Step 1 of")).to_be_visible()
-    for _ in range(2):
-        page.keyboard.press("Shift+Enter")
+    press_keys(page, "Shift+Enter", "Shift+Enter")
     expect(page.locator(".jp-RenderedText")).to_have_text("42")
+
     status = page.locator(".rb-viewer").nth(1).get_by_role("status")
     expect(status).to_be_visible()
-    page.wait_for_timeout(200)
-    for key in "ArrowRight", "ArrowRight", "ArrowLeft":
-        page.keyboard.press(key)
+    lab.wait_until_still()
+    press_keys(page, "ArrowRight", "ArrowRight", "ArrowLeft")
     expect(status).to_contain_text("Step 2 of")
-    assert_notebook_is_unchanged(lab, cells)
+    assert_notebook_is_unchanged(lab, sources)
 
 
-def test_run_all_takes_no_focus_and_keys_inside_a_widget_run_no_command(lab):
-    cells = IMPORTS, "widgets.SentinelLoop()", "widgets.OneBattle()"
-    page = lab.run_cells(*cells)
-    loop, battle = WidgetLocator(page), WidgetLocator(page, 1)
-    assert not page.evaluate("document.activeElement.closest('.riskbattle')")
+def test_run_all_does_not_focus_a_widget_and_keys_inside_one_run_no_command(lab):
+    sources = [IMPORTS, "widgets.SentinelLoop()", "widgets.OneBattle()"]
+    page = lab.run_cells(*sources)
+    loop = wait_for_widget(page)
+    battle = wait_for_widget(page, 1)
+    expect(page.locator(".riskbattle:focus-within")).to_have_count(0)
+
+    # A number reaches a prompt that is in view.
+    lab.wait_until_still()
     loop.prompt.scroll_into_view_if_needed()
-    page.keyboard.type("1,234\n", delay=20)
+    type_keys(page, "1,234\n")
     expect(loop.status).to_contain_text("After 1,234 battles")
-    image, simulate = loop.panel.locator("img"), loop.get_button("Simulate")
-    for count, target in enumerate([loop.log, loop.prompt, image, simulate, loop.slider], 1001):
-        target.click()
-        page.wait_for_timeout(200)
-        page.keyboard.type(f"{count}\n", delay=20)
-        expect(loop.status).to_contain_text(f"After {count:,} battles")
-    page.keyboard.type("exit\n", delay=20)
+
+    # After a click on any part of the widget, any text does.
+    parts = [loop.log, loop.prompt, loop.image, loop.get_button("Simulate"), loop.slider]
+    for battle_count, part in enumerate(parts, start=1_001):
+        part.click()
+        lab.wait_until_still()
+        expect(loop.get_button("Stop")).to_be_disabled()
+        type_keys(page, f"{battle_count}\n")
+        expect(loop.status).to_contain_text(f"After {battle_count:,} battles")
+    type_keys(page, "exit\n")
     expect(loop.log).to_contain_text("exit exit\nThat is not a number")
-    page.keyboard.type("1e10\n", delay=20)
+
+    # When the focused control is disabled, the focus stays in the widget.
+    type_keys(page, "1e10\n")
     expect(loop.get_button("Stop")).to_be_enabled()
-    page.keyboard.type("5\n", delay=20)
-    expect(loop.log).to_contain_text("that was not entered")
+    type_keys(page, "5\n")
+    expect(loop.log).to_contain_text("Input is ignored during a run")
     loop.get_button("Stop").click()
     expect(loop.prompt).to_be_focused()
-    page.keyboard.type("-1\n", delay=20)
+    type_keys(page, "-1\n")
     expect(loop.get_button("Start again")).to_be_focused()
-    page.keyboard.type("exit00dd\n", delay=50)
+    type_keys(page, "exit00dd\n")  # by default, 00 restarts the kernel and dd deletes the cell
     expect(loop.prompt).to_be_focused()
+
+    # In a widget with no prompt, text has no effect.
     readout = battle.panel.locator(".widget-readout").last
-    for target in readout, battle.panel.locator("img"):
-        target.click(force=True)
-        page.keyboard.type("10000xdd", delay=20)
+    for part in readout, battle.image:
+        part.click(force=True)
+        type_keys(page, "10000xdd")
     expect(readout).to_have_text("2")
-    assert_notebook_is_unchanged(lab, cells)
+    assert_notebook_is_unchanged(lab, sources)
