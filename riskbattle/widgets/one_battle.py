@@ -11,6 +11,13 @@ from riskbattle.widgets.controls import create_button, create_row, create_slider
 from riskbattle.widgets.renderer import ChartRenderer
 
 SLIDER_DELAY_SECONDS = 0.03
+SLIDER_LABELS = [
+    "attacker's die 1",
+    "attacker's die 2",
+    "attacker's die 3",
+    "defender's die 1",
+    "defender's die 2",
+]
 
 
 class Dice(NamedTuple):
@@ -38,7 +45,7 @@ class OneBattle(Widget):
 
     def __init__(self) -> None:
         super().__init__(Dice(), [ChartRenderer(draw_dice_background, width=5.6, height=2.8)])
-        self.sliders = [create_slider(field.replace("_", " "), 1, 6) for field in Dice._fields]
+        self.sliders = [create_slider(label, 1, 6) for label in SLIDER_LABELS]
         self.roll_button = create_button("Roll the dice", self._roll_dice, button_style="primary")
         attacker_sliders = self.sliders[:3]
         defender_sliders = self.sliders[3:]

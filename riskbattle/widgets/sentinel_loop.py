@@ -24,7 +24,7 @@ MAX_STUDENT_SLIDER_COUNT = 10**6  # a student's function takes hundreds of times
 MAX_LINE_COUNT = 300
 TRUNCATED_INPUT_LENGTH = 20
 
-ENDED_PROMPT = "The loop has ended, because you entered -1."
+ENDED_PROMPT = "The loop has ended, because you entered -1 (the sentinel)."
 BUSY_NOTICE = "(Input is ignored during a run. Wait for the report, or press Stop.)"
 RESTART_NOTICE = "(The loop has started again.)"
 TRUNCATION_NOTICE = "(Older lines are not shown.)"
