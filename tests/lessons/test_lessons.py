@@ -62,7 +62,8 @@ def edited_lessons(tmp_path_factory):
 
 
 def test_every_lesson_passes_verify():
-    assert dict(verify_notebooks(LESSONS["00"].parent)) == {path: [] for path in LESSONS.values()}
+    problems = {result.path: result.problems for result in verify_notebooks(LESSONS["00"].parent)}
+    assert problems == {path: [] for path in LESSONS.values()}
 
 
 @shares_kernel

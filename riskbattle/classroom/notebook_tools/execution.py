@@ -1,197 +1,151 @@
-"""Running a notebook in a fresh kernel of this Python, with none of the user's own settings."""
+"""Running a notebook in a fresh kernel, and operating the controls of chosen cells."""
 
 import asyncio
-import os
-import re
-import subprocess
-import tempfile
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import copy
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbclient.output_widget import OutputWidget
+from .cells import CONTROLS_TAG, CellProblems, Notebook, has_tag, is_executable, may_raise
+from .controls import iterate_actions, list_controls
+from .kernel import Kernel, start_kernel
+from .kernel_functions import prepare_kernel, restore_namespace, save_namespace
+from .notebook_files import NotebookError, format_problems
+from .notebook_files import parse_notebook as parse_notebook
+from .outputs import WidgetStates, create_static_outputs
 
-from .cells import Cell, CellProblems, has_tag
+NO_CONTROL_MESSAGE = f"it is tagged {CONTROLS_TAG}, but displays no control that can be operated"
 
-CELL_TIMEOUT_SECONDS = 600
-MAX_SOCKET_PATH_BYTES = 100
-WIDGET_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
-USER_SETTING_PREFIXES = "MPL", "MATPLOTLIB", "IPYTHON", "PYTHONSTARTUP", "PYTHONWARNINGS"
-# Matplotlib reports on stderr when it builds its font cache, so that is done outside any cell.
-SETUP_CODE = "__import__('matplotlib.font_manager')"
-
-type Notebook = Any  # nbformat's dictionary with attributes
-type Results = Iterator[tuple[Path, list[str]]]  # each notebook, with its problems
+type SetupFunction = Callable[[], None]  # one of `kernel_functions`
 
 
-class NotebookValidationError(Exception):
-    """Each argument describes one problem of a notebook."""
+@dataclass(frozen=True)
+class ControlTest:
+    """How many controls of one cell were operated, and the first `problem`, if any."""
+
+    control_count: int
+    problem: str | None = None
 
 
-class InlineOutput(OutputWidget):
-    """An Output widget that adds its content to the cell, where it can be read without a kernel."""
+@dataclass(frozen=True)
+class NotebookRun:
+    """The result of running a notebook.
 
-    def output(self, outs: list[Any], msg: Any, *_: Any, **__: Any) -> None:
-        outs.append(nbformat.v4.output_from_msg(msg))
-        if msg["msg_type"] != "error":  # an error is never cleared
-            self.outputs.append(outs[-1])
+    `live_notebook` has the outputs that JupyterLab would save, which refer to live widgets.
+    `static_notebook` has outputs that can be read without a kernel. `errors` and `control_tests`
+    are keyed by cell index.
+    """
 
-    def clear_output(self, outs: list[Any], *_: Any, **__: Any) -> None:
-        outs[:] = [output for output in outs if output not in self.outputs]
+    live_notebook: Notebook
+    static_notebook: Notebook
+    errors: CellProblems
+    control_tests: dict[int, ControlTest] = field(default_factory=dict)
 
+    @property
+    def control_count(self) -> int:
+        """The number of controls that were operated."""
+        return sum(test.control_count for test in self.control_tests.values())
 
-class HiddenOutput(InlineOutput):
-    """An Output widget that adds only its errors to the cell, to match what JupyterLab saves."""
-
-    def output(self, outs: list[Any], msg: Any, *_: Any, **__: Any) -> None:
-        if msg["msg_type"] == "error":
-            super().output(outs, msg)
-
-
-def map_notebooks(process: Callable[[Path], list[str]], root: Path) -> Results:
-    """Yield each notebook in or below `root`, with the problems that `process` finds or raises."""
-
-    def is_visible(path: Path) -> bool:
-        parts = path.relative_to(root).parts
-        return not any(part.startswith(".") or part == "site-packages" for part in parts)
-
-    def list_problems(path: Path) -> list[str]:
-        try:
-            return process(path)
-        except NotebookValidationError as error:
-            return list(error.args)
-        except OSError as error:
-            return [f"{error.filename or 'it'} cannot be used: {error.strerror}"]
-        except Exception as error:  # one bad notebook must not stop the others
-            return [str(error) or repr(error)]
-
-    paths = [root] if root.is_file() else sorted(filter(is_visible, root.rglob("*.ipynb")))
-    if not paths:
-        raise ValueError(f"there is no notebook in {root}")
-    with ThreadPoolExecutor((os.process_cpu_count() or 1) + 1) as pool:  # a kernel is often idle
-        yield from zip(paths, pool.map(list_problems, paths))
+    @property
+    def control_problems(self) -> CellProblems:
+        """The problem of each cell whose controls failed their test."""
+        return {index: test.problem for index, test in self.control_tests.items() if test.problem}
 
 
-def parse_notebook(data: bytes) -> Notebook:
-    try:
-        return nbformat.reads(data.decode("utf-8-sig"), as_version=4)
-    except Exception as error:  # nbformat has no single type for a file that is not a notebook
-        raise NotebookValidationError(f"it cannot be read as a notebook: {error!s:.200}") from error
+def run_notebook(directory: Path, notebook: Notebook, setup: SetupFunction | None = None) -> None:
+    """Run `notebook` in `directory`, and replace its outputs with static ones.
+
+    `setup` is called in the kernel first. Raise NotebookError if any cell fails.
+    """
+    run = execute_notebook(directory, notebook, setup)
+    if run.errors:
+        raise NotebookError(*format_problems(notebook, run.errors))
+    notebook.update(run.static_notebook)
 
 
-def format_problems(notebook: Notebook, *groups: CellProblems) -> list[str]:
-    """Return a message for each problem in `groups`, in the order of the cells."""
-    return [
-        f"cell {index + 1} ({cell.source.strip().partition('\n')[0]:.60}): {problems[index]}"
-        for index, cell in enumerate(notebook.cells)
-        for problems in groups
-        if index in problems
-    ]
-
-
-def has_marker(cell: Cell, name: str) -> bool:
-    """Return whether `cell` has nbval's marker `name`, as a tag or as a comment."""
-    comment = rf"^\s*#+\s*{name.upper().replace('-', '_')}\s*$"
-    return has_tag(cell, name) or bool(re.search(comment, cell.source, re.MULTILINE))
-
-
-def is_skipped(cell: Cell) -> bool:
-    is_empty = cell.cell_type != "code" or not cell.source.strip()
-    return is_empty or has_marker(cell, "nbval-skip") or has_tag(cell, "skip-execution", "hint")
-
-
-def may_raise(cell: Cell) -> bool:
-    """An exercise has the tag too, but only so that Run All continues past a student's error."""
-    is_marked = has_tag(cell, "raises-exception") or has_marker(cell, "nbval-raises-exception")
-    return is_marked and not has_tag(cell, "exercise")
-
-
-def run_notebook(directory: Path, notebook: Notebook, setup_code: str = SETUP_CODE) -> None:
-    """Replace the outputs of `notebook`. Raise NotebookValidationError if any cell fails."""
-    if errors := execute_cells(directory, notebook, setup_code):
-        raise NotebookValidationError(*format_problems(notebook, errors))
-
-
-def execute_cells(
+def execute_notebook(
     directory: Path,
     notebook: Notebook,
-    setup_code: str = SETUP_CODE,
-    output_class: type[OutputWidget] = InlineOutput,
-) -> CellProblems:
-    """Run `setup_code`, then replace the outputs of `notebook`. Return the cells that failed."""
-    if all(map(is_skipped, notebook.cells)):
-        return {}
-    notebook.metadata.pop("widgets", None)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as settings:
-        client = _create_client(notebook, settings)
-        client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = output_class
-        coroutine = _run_kernel(client, directory, _create_environment(settings), setup_code)
-        return asyncio.run(coroutine, loop_factory=asyncio.SelectorEventLoop)  # as zmq needs
+    setup: SetupFunction | None = None,
+    control_cell_indices: Collection[int] = (),
+) -> NotebookRun:
+    """Run a copy of `notebook` in `directory`, and return the result.
+
+    `setup` is called in the kernel first. The controls of the cells at `control_cell_indices` are
+    operated after the last cell, so that they change no output and no cell's result.
+    """
+    notebook = copy.deepcopy(notebook)
+    if not any(map(is_executable, notebook.cells)):
+        return _create_run(notebook, widget_states={}, errors={})
+    coroutine = _execute_in_kernel(directory, notebook, setup, control_cell_indices)
+    return asyncio.run(coroutine, loop_factory=asyncio.SelectorEventLoop)  # zmq needs this loop
 
 
-def _create_environment(settings: str) -> dict[str, str]:
-    Path(settings, "matplotlibrc").touch()
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(USER_SETTING_PREFIXES)}
-    return environment | {"MATPLOTLIBRC": settings, "IPYTHONDIR": settings}
-
-
-def _create_client(notebook: Notebook, settings: str) -> NotebookClient:
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    socket_path = os.path.join(settings, "kernel")
-    if os.name != "nt" and len(os.fsencode(socket_path)) <= MAX_SOCKET_PATH_BYTES:
-        manager.transport, manager.ip = "ipc", socket_path  # kernels can race for a TCP port
-    return NotebookClient(
-        notebook,
-        km=manager,
-        timeout=CELL_TIMEOUT_SECONDS,
-        allow_errors=True,
-        record_timing=False,
-        coalesce_streams=True,
-        store_widget_state=False,
-        shutdown_kernel="immediate",
-    )
-
-
-async def _run_kernel(
-    client: Any, directory: Path, environment: dict[str, str], setup_code: str
-) -> CellProblems:
-    errors: CellProblems = {}
-
-    def record_error(cell: Cell, cell_index: int, execute_reply: Any) -> None:
-        # Only the reply reports an unknown magic, and only an output reports a callback's error.
-        for content in execute_reply["content"], *cell.outputs:
-            if "ename" in content and not may_raise(cell):
-                errors[cell_index] = f"{content['ename']}: {content['evalue']}"
-
-    client.on_cell_executed = record_error
-    options = {"cwd": directory, "env": environment, "stderr": subprocess.DEVNULL}
-    async with client.async_setup_kernel(cleanup_kc=True, **options):
-        await client.async_wait_for_reply(client.kc.execute(setup_code, silent=True))
-        for index, cell in enumerate(client.nb.cells):
-            if is_skipped(cell):
+async def _execute_in_kernel(
+    directory: Path,
+    notebook: Notebook,
+    setup: SetupFunction | None,
+    control_cell_indices: Collection[int],
+) -> NotebookRun:
+    async with start_kernel(directory, notebook) as kernel:
+        await _set_up_kernel(kernel, setup)
+        errors: CellProblems = {}
+        saved_indices = []
+        for index, cell in enumerate(notebook.cells):
+            if not is_executable(cell):
                 continue
-            try:
-                await client.async_execute_cell(cell, index, client.code_cells_executed + 1)
-            except (CellTimeoutError, DeadKernelError) as error:
-                return errors | {index: str(error).partition("\n")[0]}
-            _make_outputs_static(cell)
-    return errors
+            error = await kernel.run_cell(index)
+            if error and kernel.is_stopped:
+                return _create_run(notebook, kernel.widget_state, errors | {index: error})
+            if error and not may_raise(cell):
+                errors[index] = error
+            elif index in control_cell_indices:
+                await kernel.call(save_namespace, index)
+                saved_indices.append(index)
+        run = _create_run(notebook, kernel.widget_state, errors)
+        return replace(run, control_tests=await _test_controls(kernel, saved_indices))
 
 
-def _make_outputs_static(cell: Cell) -> None:
-    """Add alt text, and keep only each widget's fallback: without a kernel it displays an error."""
-    for output in list(cell.outputs):
-        data = output.get("data", {})
-        if data.pop(WIDGET_MIME_TYPE, None):
-            output.metadata["is_widget"] = True
-            if not data:
-                cell.outputs.remove(output)
-        if "image/png" in data:
-            alt = cell.metadata.get("alt", data.get("text/plain", ""))
-            output.metadata.setdefault("image/png", {})["alt"] = alt
+async def _set_up_kernel(kernel: Kernel, setup: SetupFunction | None) -> None:
+    error = await kernel.call(prepare_kernel)
+    if setup and not error:
+        error = await kernel.call(setup)
+    if error:
+        raise NotebookError(f"its kernel could not be set up: {error}")
+
+
+def _create_run(
+    notebook: Notebook, widget_states: WidgetStates, errors: CellProblems
+) -> NotebookRun:
+    static_notebook = copy.deepcopy(notebook)
+    static_notebook.metadata.pop("widgets", None)
+    for cell in static_notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = create_static_outputs(cell, widget_states)
+    return NotebookRun(copy.deepcopy(notebook), static_notebook, errors)
+
+
+async def _test_controls(kernel: Kernel, cell_indices: list[int]) -> dict[int, ControlTest]:
+    control_tests = {}
+    for index in cell_indices:
+        control_tests[index] = await _test_cell_controls(kernel, index)
+        if kernel.is_stopped:
+            break
+    return control_tests
+
+
+async def _test_cell_controls(kernel: Kernel, index: int) -> ControlTest:
+    """Operate the controls of the cell at `index`, until a callback fails."""
+    cell = kernel.nb.cells[index]
+    # A callback reads global names such as `slider`, which a later cell may have bound again.
+    await kernel.call(restore_namespace, index)
+    control_ids = list_controls(cell.outputs, kernel.widget_state)
+    operated_ids = set()
+    for action in iterate_actions(control_ids, kernel.widget_state):
+        operated_ids.add(action.model_id)
+        if error := await kernel.call(action.function, action.model_id, *action.arguments):
+            problem = f"a callback failed when {action.description}: {error}"
+            return ControlTest(len(operated_ids), problem)
+    if not operated_ids and not has_tag(cell, "exercise"):  # an exercise may still be blank
+        return ControlTest(0, NO_CONTROL_MESSAGE)
+    return ControlTest(len(operated_ids))

@@ -1,143 +1,112 @@
-"""Validating notebooks: their stored outputs against a new run, and their solutions by `check`."""
+"""`riskbattle verify`: validating each notebook's stored outputs, controls and solutions."""
 
-import ast
-import copy
-import difflib
-import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import nbformat
-lazy from IPython.core.inputtransformer2 import TransformerManager
 
 from riskbattle.common.files import replace_file, validate_writable
+from riskbattle.common.formatting import format_count
 
-from .cells import Cell, CellProblems, has_tag
-from .execution import (
-    WIDGET_MIME_TYPE,
-    HiddenOutput,
-    InlineOutput,
-    Notebook,
-    Results,
-    execute_cells,
-    format_problems,
-    has_marker,
-    is_skipped,
-    map_notebooks,
-    may_raise,
-    parse_notebook,
-    run_notebook,
+from .cells import CONTROLS_TAG, Cell, CellProblems, Notebook, has_tag, is_executable, may_raise
+from .comparison import format_output_diff
+from .execution import NotebookRun, execute_notebook, run_notebook
+from .notebook_files import NotebookResult, format_problems, parse_notebook, process_notebooks
+from .outputs import get_model_id
+from .solution_testing import try_solutions
+
+VARYING_OUTPUT_MESSAGE = (
+    "its output varies between runs. If it is random, set a seed. "
+    "Otherwise add the tag nbval-ignore-output to the cell."
 )
-from .solutions import find_solutions, is_check_call, merge_solution, pair_solutions
-
-IGNORED_MIME_TYPES = "image/png", "image/jpeg", WIDGET_MIME_TYPE  # as in nbval
-IGNORE_MARKERS = "nbval-ignore-output", "pytest-validate-ignore-output"
-MAX_DIFFERENCE_LENGTH = 1_500
-# The solutions must not replace the homework that a student saved beside the notebook.
-DISABLE_SAVING = "__import__('riskbattle').save_homework = lambda *arguments, **options: None"
-SOLVED_CELL = """_verdicts = []
-{source}
-assert _verdicts or {has_assert}, "no check ran. Call check in this cell, or assert in its solution"
-for _verdict in _verdicts:
-    assert _verdict, f"its solution does not pass.\\n{{_verdict}}"
-"""
 
 
-def verify_notebooks(root: Path, refresh: bool = False) -> Results:
-    """Yield each notebook in `root`, with what is wrong with it."""
-    return map_notebooks(partial(_verify_notebook, refresh=refresh), root)
+def verify_notebooks(root: Path, refresh: bool = False) -> Iterator[NotebookResult]:
+    """Yield the result of validating each notebook in `root`, which is a directory or a notebook.
+
+    If `refresh` is true, each notebook is first run and saved with its new outputs.
+    """
+    return process_notebooks(partial(_verify_notebook, refresh=refresh), root)
 
 
-def _verify_notebook(path: Path, refresh: bool) -> list[str]:
-    data = path.read_bytes()
-    stored = parse_notebook(data)
-    if refresh:
-        validate_writable(path)
-        run_notebook(path.parent, stored)
-        replace_file(path, [f"{nbformat.writes(stored)}\n".encode()], expected=data)
-    fresh = copy.deepcopy(stored)
-    # JupyterLab saves a live widget, and none of the content of an Output widget.
-    is_live = any(WIDGET_MIME_TYPE in str(cell.get("outputs")) for cell in stored.cells)
-    errors = execute_cells(
-        path.parent, fresh, output_class=HiddenOutput if is_live else InlineOutput
-    )
-    differences = {
-        index: cause
-        for index, cell in enumerate(stored.cells)
-        if (cause := _compare_outputs(cell, fresh.cells[index]))
-    }
-    return format_problems(stored, differences | errors, _try_solutions(path, stored, errors))
+def _verify_notebook(path: Path, refresh: bool) -> NotebookResult:
+    notebook = _refresh_notebook(path) if refresh else parse_notebook(path.read_bytes())
+    control_cell_indices = [
+        index for index, cell in enumerate(notebook.cells) if has_tag(cell, CONTROLS_TAG)
+    ]
+    run = execute_notebook(path.parent, notebook, control_cell_indices=control_cell_indices)
+
+    output_problems = _find_changed_outputs(notebook, run)
+    if output_problems:
+        # Only two fresh runs can show that an output varies. A refresh was one of them.
+        other_notebook = notebook
+        if not refresh:
+            other_notebook = execute_notebook(path.parent, notebook).static_notebook
+        output_problems |= _find_varying_outputs(other_notebook, run, output_problems)
+    cell_problems = output_problems | _find_invalid_outputs(notebook, run) | run.errors
+
+    solutions = try_solutions(path.parent, notebook, run.errors)
+    problems = format_problems(notebook, cell_problems, run.control_problems, solutions.problems)
+    solution_text = format_count(solutions.solution_count, "solution")
+    control_text = format_count(run.control_count + solutions.control_count, "control")
+    return NotebookResult(path, problems, f"{solution_text} tried, {control_text} tried")
 
 
-def _compare_outputs(stored: Cell, fresh: Cell) -> str | None:
-    """Return what is wrong with the outputs of `stored`, if anything."""
-    if is_skipped(stored):
-        return None
-    if stored.execution_count is None:
-        return "no output is stored. Use --refresh"
-    for output in stored.outputs:
-        if output.output_type == "error" and not may_raise(stored):
-            return f"an error is stored: {output.ename}"
-    if any(has_marker(stored, marker) for marker in IGNORE_MARKERS):
-        return None
-    old_lines, new_lines = _list_output_lines(stored), _list_output_lines(fresh)
-    lines = difflib.unified_diff(old_lines, new_lines, "stored", "now", lineterm="", n=1)
-    difference = "\n".join(lines)[:MAX_DIFFERENCE_LENGTH]
-    return difference and f"its output has changed.\n{difference}"
+def _refresh_notebook(path: Path) -> Notebook:
+    """Run the notebook at `path`, save it with its new outputs, and return it."""
+    original_content = path.read_bytes()
+    notebook = parse_notebook(original_content)
+    validate_writable(path)
+    run_notebook(path.parent, notebook)
+    new_content = f"{nbformat.writes(notebook)}\n".encode()
+    replace_file(path, [new_content], expected=original_content)
+    return notebook
 
 
-def _list_output_lines(cell: Cell) -> list[str]:
-    """Return the comparable text of a cell's outputs, grouped by stream or MIME type."""
-    texts: dict[str, str] = {}
-    for output in cell.outputs:
-        parts = {key: f"{value}\n" for key, value in output.get("data", {}).items()}
-        if output.output_type == "stream":
-            parts = {output.name: output.text}
-        elif output.output_type == "error":
-            parts = {"error": f"{output.ename}: {output.evalue}"}
-        for key, text in parts.items():
-            texts[key] = texts.get(key, "") + text
-    keys = sorted(texts.keys() - IGNORED_MIME_TYPES, key=lambda key: (key != "text/plain", key))
-    text = "\n".join(f"[{key}]\n{texts[key]}" for key in keys)
-    text = re.sub(r" at 0x[0-9a-fA-F]+(?=[>;,])", " at an address", text)
-    # A carriage return overwrites its line, as in a progress bar.
-    return [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
-
-
-def _try_solutions(path: Path, notebook: Notebook, known_errors: CellProblems) -> CellProblems:
-    """Run `notebook` to its last exercise in a fresh kernel, with the solutions in place."""
-    if "riskbattle" in notebook.metadata and not any(
-        has_tag(c, "solution") for c in notebook.cells
-    ):
-        return {}  # a lesson copied with --no-solutions
-    solutions = find_solutions(notebook.cells)
-    problems = pair_solutions(notebook.cells).problems
-    solved = copy.deepcopy(notebook)
-    del solved.cells[max(solutions, default=-1) + 1 :]
-    for index, solution in solutions.items():
-        cell = solved.cells[index]
-        try:
-            cell.update(source=_create_solved_source(cell.source, solution), metadata={})
-        except SyntaxError as error:
-            problems[index] = f"it or its solution has a SyntaxError: {error.msg}"
-    for index, cause in execute_cells(path.parent, solved, DISABLE_SAVING).items():
-        if cause != known_errors.get(index):
-            problems[index] = f"with the solutions in place, {cause}"
+def _find_invalid_outputs(notebook: Notebook, run: NotebookRun) -> CellProblems:
+    """Return the cells of `notebook` that were saved before they ran, or with an error."""
+    problems = {}
+    for index, cell in enumerate(notebook.cells):
+        if not is_executable(cell):
+            continue
+        error_name = _get_error_name(cell)
+        # A cell may display an `Output` widget in which another cell was allowed to raise.
+        repeats_error = error_name == _get_error_name(run.static_notebook.cells[index])
+        if cell.execution_count is None:
+            problems[index] = "no output is stored. Use --refresh"
+        elif error_name and not may_raise(cell) and not repeats_error:
+            problems[index] = f"an error is stored: {error_name}"
     return problems
 
 
-def _create_solved_source(exercise: str, solution: str) -> str:
-    """Return a cell that raises unless the solution is tested, and passes every check."""
-    exercise, solution = map(TransformerManager().transform_cell, (exercise, solution))
-    tree = _VerdictRecorder().visit(ast.parse(merge_solution(exercise, solution)))
-    has_assert = ast.Assert in map(type, tree.body)
-    return SOLVED_CELL.format(source=ast.unparse(tree), has_assert=has_assert)
+def _get_error_name(cell: Cell) -> str | None:
+    names = (output.ename for output in cell.outputs if output.output_type == "error")
+    return next(names, None)
 
 
-class _VerdictRecorder(ast.NodeTransformer):
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if not is_check_call(node):
-            return self.generic_visit(node)
-        return ast.parse(
-            f"_verdicts.append({ast.unparse(node)}) or _verdicts[-1]", mode="eval"
-        ).body
+def _find_changed_outputs(notebook: Notebook, run: NotebookRun) -> CellProblems:
+    """Return the cells of `notebook` that ran without an error, but gave other outputs in `run`."""
+    problems = {}
+    for index, cell in enumerate(notebook.cells):
+        if not is_executable(cell) or cell.execution_count is None or index in run.errors:
+            continue
+        # JupyterLab saves a reference to a live widget, without the content of an `Output` widget.
+        is_live = any(map(get_model_id, cell.outputs))
+        fresh_notebook = run.live_notebook if is_live else run.static_notebook
+        if diff := format_output_diff(cell, fresh_notebook.cells[index], "stored", "now"):
+            problems[index] = f"its output has changed.\n{diff}"
+    return problems
+
+
+def _find_varying_outputs(
+    other_notebook: Notebook, run: NotebookRun, changed_outputs: CellProblems
+) -> CellProblems:
+    """Return the cells in `changed_outputs` that differ between `other_notebook` and `run`."""
+    problems = {}
+    for index in changed_outputs:
+        other_cell = other_notebook.cells[index]
+        cell = run.static_notebook.cells[index]
+        if diff := format_output_diff(other_cell, cell, "one run", "another run"):
+            problems[index] = f"{VARYING_OUTPUT_MESSAGE}\n{diff}"
+    return problems
