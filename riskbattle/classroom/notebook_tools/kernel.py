@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -66,6 +67,16 @@ class Kernel(NotebookClient):
     def _record_error(self, content: dict[str, Any]) -> None:
         if "ename" in content and self._first_error is None:
             self._first_error = f"{content['ename']}: {content['evalue']}"
+
+    def process_message(self, msg: dict[str, Any], cell: Cell, cell_index: int) -> Output:
+        """Process an output message, without losing the notification of the cell's reply."""
+        output = super().process_message(msg, cell, cell_index)
+        # For an `Output` widget, nbclient has just sent a message on the shell socket. A send can
+        # consume ZeroMQ's edge-triggered signal that the reply has arrived, and the cell would then
+        # wait until its timeout. Reading EVENTS makes pyzmq check the socket again.
+        client: Any = self.kc
+        client.shell_channel.socket.get(zmq.EVENTS)
+        return output
 
     def output(
         self, outs: list[Output], msg: dict[str, Any], display_id: str | None, cell_index: int

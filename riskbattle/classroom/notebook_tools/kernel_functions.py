@@ -6,12 +6,12 @@ Their arguments are sent as source code, so each must be a literal.
 import hashlib
 import importlib
 import os
+import sys
 from typing import Any
 
 lazy import ipywidgets
 lazy from IPython.core.getipython import get_ipython
 
-import riskbattle
 lazy from riskbattle.widgets.assets import EMBED_TRACES_VARIABLE
 
 _saved_namespaces: dict[int, dict[str, Any]] = {}  # by cell index
@@ -38,7 +38,8 @@ def enable_embedded_traces() -> None:
 
 def disable_save_homework() -> None:
     """Replace `save_homework` with a function that writes nothing."""
-    vars(riskbattle)["save_homework"] = lambda *functions, **options: None
+    public_names = vars(sys.modules["riskbattle"])
+    public_names["save_homework"] = lambda *functions, **options: None
 
 
 def save_namespace(cell_index: int) -> None:

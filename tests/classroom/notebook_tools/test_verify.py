@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from riskbattle.classroom.notebook_tools.execution import run_notebook
+from riskbattle.classroom.notebook_tools.outputs import WIDGET_MIME_TYPE
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from riskbattle.cli import run_cli
 from tests.classroom.notebook_tools.notebook_builders import (
@@ -253,11 +253,23 @@ output"""
     assert not (tmp_path / "clicked").exists()
 
 
-def test_notebook_saved_with_live_output_widgets_is_sound(tmp_path):
-    source = "from ipywidgets import interact\nprint('before')\n_ = interact(lambda n=3: print(n))"
-    warning_cell = new_code_cell("import warnings\nwarnings.warn('few dice')")
-    notebook = NotebookClient(new_notebook(cells=[new_code_cell(source), warning_cell])).execute()
-    assert_problems(tmp_path, *notebook.cells)
+def test_notebook_saved_by_jupyterlab_is_sound(tmp_path):
+    """JupyterLab saves a widget without its content, and a warning with its kernel's process id."""
+    source = """import ipywidgets, warnings
+print("before")
+log = ipywidgets.Output()
+display(log)
+with log:
+    print("captured")
+warnings.warn("few dice")"""
+    widget_data = {"text/plain": "Output()", WIDGET_MIME_TYPE: {"model_id": "5f2c"}}
+    warning = '/tmp/ipykernel_81/407.py:7: UserWarning: few dice\n  warnings.warn("few dice")\n'
+    outputs = [
+        new_output("stream", text="before\n"),
+        new_output("display_data", data=widget_data),
+        new_output("stream", name="stderr", text=warning),
+    ]
+    assert_problems(tmp_path, create_code_cell(source, outputs=outputs))
 
 
 def test_exit_status_counts_the_notebooks_that_failed(tmp_path, capsys):
