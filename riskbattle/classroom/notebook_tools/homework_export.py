@@ -1,6 +1,7 @@
 """`save_homework`: from checked functions in a notebook to the homework's two files and zip."""
 
 import os
+import re
 import sys
 import tempfile
 from importlib.util import module_from_spec, spec_from_file_location
@@ -10,6 +11,8 @@ from typing import Any
 
 from riskbattle import battle_utils
 from riskbattle.classroom.checks.entry_points import check, find_role
+from riskbattle.classroom.checks.helpers import map_spellings
+from riskbattle.common.files import split_lines
 from riskbattle.tracing.introspection import Function, validate_function
 
 from .homework_files import (
@@ -21,19 +24,35 @@ from .homework_files import (
     read_source,
     write_source,
 )
-from .module_builder import UTILITY_ROLES, ExportError, ModuleBuilder
+from .module_builder import (
+    UTILITY_ROLES,
+    ExportError,
+    Functions,
+    build_source,
+    collect_parts,
+    get_student_function,
+)
 
-CHECK_FAILED = "first make check pass for {}. If you changed a cell, run it again. Now check says:"
-FILE_FAILED = (
-    "{} would not work in a file of its own. Define it with a plain def, "
+ROLES = (*UTILITY_ROLES, "main")
+NOTEBOOK_FAILURE_MESSAGE = (
+    "first make check pass for {roles}. If you changed a cell, run it again. Now check says:"
+)
+FILE_FAILURE_MESSAGE = (
+    "{roles} would not work in a file of its own. Define it with a plain def, "
     "run its cell again, and then this one. In the file, check says:"
 )
-KEPT = (
-    "Not saved: {} may hold work of your own, so it was kept. "
+KEPT_FILE_MESSAGE = (
+    "Not saved: {path} may hold work of your own, so it was kept. "
     "To replace it, delete it, then run this cell again."
 )
-
-type Functions = dict[str, Function]  # by the assignment's name for each
+UNSAVED_FUNCTION_MESSAGE = (
+    "Not saved: the {role} in this notebook is different from the one in {path}. {advice}"
+)
+SAVE_MAIN_ADVICE = "To save this one, run save_homework(main)."
+SAVE_UTILITY_ADVICE = (
+    "To save this one, copy it into the notebook that has all your four functions (lesson 1). "
+    "Run its cell there, and then the save_homework cell there."
+)
 
 
 class SaveResult(str):
@@ -43,73 +62,96 @@ class SaveResult(str):
 
 
 def save_homework(*functions: Function, directory: str | os.PathLike[str] = "mine") -> SaveResult:
-    """Write the four utilities, or `main`, or all five, with whatever they use, into `directory`.
+    """Write `functions` and whatever they use into `directory`, and return what was saved.
 
-    Each function must pass its check, in the notebook and as written. Once both files exist they
-    are zipped. Only an unedited starter, or an unedited file from an earlier call, is replaced.
+    `functions` are the four utilities, or `main`, or all five. Each must pass its check, both in
+    the notebook and as written to its file. Once both files exist, they are zipped. A file is
+    replaced only if it is an unedited starter, or an unedited file from an earlier call.
     """
     output_directory = Path(directory)
-    groups = _group_by_file(functions)
+    functions_by_filename = _group_by_filename(functions)
     try:
-        sources = _build_sources(groups, output_directory)
+        sources = _build_checked_sources(functions_by_filename, output_directory)
     except ExportError as error:
         return SaveResult(f"Not saved yet: {error}")
     zip_path = output_directory / ZIP_FILENAME
     if zip_path.exists() and not is_saved_and_unedited(zip_path):
-        return SaveResult(KEPT.format(zip_path.as_posix()))
+        return SaveResult(KEPT_FILE_MESSAGE.format(path=zip_path.as_posix()))
+
     output_directory.mkdir(parents=True, exist_ok=True)
     zip_path.unlink(missing_ok=True)  # first, so that a failed write leaves no outdated zip
-    lines = [_write_source(output_directory / name, sources[name], groups[name]) for name in groups]
-    return SaveResult("\n".join(lines + _write_zip(zip_path)))
+    lines = []
+    for filename, file_functions in functions_by_filename.items():
+        path = output_directory / filename
+        if write_source(path, sources[filename]):
+            lines.append(f"Saved {', '.join(file_functions)} in {path.as_posix()}.")
+        else:
+            lines.append(KEPT_FILE_MESSAGE.format(path=path.as_posix()))
+    unsaved_lines = _describe_unsaved_functions(functions_by_filename, output_directory)
+    lines.extend(unsaved_lines)
+    if zip_line := _write_zip(output_directory, has_unsaved_functions=bool(unsaved_lines)):
+        lines.append(zip_line)
+    return SaveResult("\n".join(lines))
 
 
-def _group_by_file(functions: tuple[Function, ...]) -> dict[str, Functions]:
+def _get_filename(role: str) -> str:
+    return PROCESSOR_FILENAME if role == "main" else UTILS_FILENAME
+
+
+def _group_by_filename(functions: tuple[Function, ...]) -> dict[str, Functions]:
+    """Return the functions of each file to write, the utilities first."""
     groups: dict[str, Functions] = {UTILS_FILENAME: {}, PROCESSOR_FILENAME: {}}
     for function in functions:
         validate_function(function)
-        _, role = find_role(function, [*UTILITY_ROLES, "main"])
-        groups[PROCESSOR_FILENAME if role == "main" else UTILS_FILENAME][role] = function
-    if not functions or 0 < len(groups[UTILS_FILENAME]) < len(UTILITY_ROLES):
+        _, role = find_role(function, ROLES)
+        groups[_get_filename(role)][role] = function
+    utility_count = len(groups[UTILS_FILENAME])
+    if not functions or 0 < utility_count < len(UTILITY_ROLES):
         raise ValueError(f"give save_homework main, or all of {', '.join(UTILITY_ROLES)}")
     return {filename: group for filename, group in groups.items() if group}
 
 
-def _build_sources(groups: dict[str, Functions], output_directory: Path) -> dict[str, bytes]:
-    """Return the checked source of each file, or raise ExportError."""
-    # An edited file is never run. Without the student's saved utilities, `main` is given ours.
+def _build_checked_sources(
+    functions_by_filename: dict[str, Functions], output_directory: Path
+) -> dict[str, bytes]:
+    """Return the source of each file, by its name. Raise ExportError if any check fails."""
+    # `main` is checked with the saved utilities. An edited file is never run, so ours replace it.
     utils_path = output_directory / UTILS_FILENAME
     if not is_saved_and_unedited(utils_path):
         utils_path = Path(battle_utils.__file__)
     sources = {UTILS_FILENAME: utils_path.read_bytes()}
-    for filename, functions in groups.items():
-        _validate_passing(functions, CHECK_FAILED)
-        builder = ModuleBuilder(is_processor="main" in functions)
-        for role, function in functions.items():
-            builder.add_name(role, function)
-        sources[filename] = builder.format_source().encode()
-        _validate_written(sources, functions)
+    for filename, functions in functions_by_filename.items():
+        _validate_checks_pass(functions, NOTEBOOK_FAILURE_MESSAGE)
+        sources[filename] = build_source(functions).encode()
+        _validate_checks_pass_in_file(sources, filename, list(functions))
     return sources
 
 
-def _validate_passing(functions: Functions, message: str) -> None:
+def _validate_checks_pass(functions: Functions, message_template: str) -> None:
     results = {role: check(function) for role, function in functions.items()}
-    if failing := [role for role, result in results.items() if not result.passed]:
-        raise ExportError(f"{message.format(', '.join(failing))}\n{results[failing[0]]}")
+    failing_roles = [role for role, result in results.items() if not result.passed]
+    if failing_roles:
+        message = message_template.format(roles=", ".join(failing_roles))
+        raise ExportError(f"{message}\n{results[failing_roles[0]]}")
 
 
-def _validate_written(sources: dict[str, bytes], functions: Functions) -> None:
-    """Import `sources` from a temporary directory, and check `functions` in the last module."""
-    original = sys.modules.pop("battle_utils", None)
+def _validate_checks_pass_in_file(
+    sources: dict[str, bytes], filename: str, roles: list[str]
+) -> None:
+    """Import `sources[filename]` from a temporary directory, and check its functions `roles`."""
+    original_utils_module = sys.modules.pop("battle_utils", None)
     with tempfile.TemporaryDirectory() as directory:
         try:
-            for filename, source in sources.items():
-                module = _load_module(Path(directory, filename), source)
-                sys.modules.setdefault("battle_utils", module)  # the first of `sources`
-            _validate_passing({role: getattr(module, role) for role in functions}, FILE_FAILED)
+            module = _load_module(Path(directory, UTILS_FILENAME), sources[UTILS_FILENAME])
+            sys.modules["battle_utils"] = module
+            if filename != UTILS_FILENAME:
+                module = _load_module(Path(directory, filename), sources[filename])
+            functions = {role: getattr(module, role) for role in roles}
+            _validate_checks_pass(functions, FILE_FAILURE_MESSAGE)
         finally:
             sys.modules.pop("battle_utils", None)
-            if original:
-                sys.modules["battle_utils"] = original
+            if original_utils_module:
+                sys.modules["battle_utils"] = original_utils_module
 
 
 def _load_module(path: Path, source: bytes) -> ModuleType:
@@ -123,23 +165,70 @@ def _load_module(path: Path, source: bytes) -> ModuleType:
     return module
 
 
-def _write_source(path: Path, source: bytes, functions: Functions) -> str:
-    if not write_source(path, source):
-        return KEPT.format(path.as_posix())
-    return f"Saved {', '.join(functions)} in {path.as_posix()}."
+def _describe_unsaved_functions(
+    functions_by_filename: dict[str, Functions], output_directory: Path
+) -> list[str]:
+    """Return a line for each function of the other file that the student has changed here.
+
+    It is not saved, because the version in the file may be the one that the student prefers.
+    """
+    first_group = next(iter(functions_by_filename.values()))
+    notebook_functions = _find_notebook_functions(next(iter(first_group.values())))
+    lines = []
+    for role, function in notebook_functions.items():
+        path = output_directory / _get_filename(role)
+        saved_source = read_source(path)
+        if path.name in functions_by_filename or not saved_source:
+            continue
+        if not _contains_function(saved_source, role, function):
+            advice = SAVE_MAIN_ADVICE if role == "main" else SAVE_UTILITY_ADVICE
+            lines.append(
+                UNSAVED_FUNCTION_MESSAGE.format(role=role, path=path.as_posix(), advice=advice)
+            )
+    return lines
 
 
-def _write_zip(path: Path) -> list[str]:
-    """Zip the two files beside `path`, if both are written. Return the lines that say so."""
-    utils_path = path.with_name(UTILS_FILENAME)
-    processor_path = path.with_name(PROCESSOR_FILENAME)
+def _find_notebook_functions(saved_function: Function) -> Functions:
+    """Return the homework's functions that the student defined beside `saved_function`."""
+    namespace = getattr(get_student_function(saved_function), "__globals__", {})
+    functions = {}
+    for name, role in map_spellings(ROLES).items():
+        if get_student_function(namespace.get(name)):
+            functions[role] = namespace[name]
+    return functions
+
+
+def _contains_function(saved_source: bytes, role: str, function: Function) -> bool:
+    """Return whether `saved_source` has the text of `function`, its helpers and its constants."""
+    try:
+        parts = collect_parts({role: function})
+    except ExportError:
+        return False
+    saved_text = b"\n".join(split_lines(saved_source)).decode(errors="replace")
+    for statement in parts.constants + parts.definitions:
+        # Whole lines that no indented line follows, so "def f():\n  a" is not "def f():\n  a\n  b".
+        pattern = rf"^{re.escape(statement)}$(?!\n+[ \t]+\S)"
+        if not re.search(pattern, saved_text, re.MULTILINE):
+            return False
+    return True
+
+
+def _write_zip(output_directory: Path, has_unsaved_functions: bool) -> str | None:
+    """Zip the two files in `output_directory`, if both are written. Return a line to display."""
+    utils_path = output_directory / UTILS_FILENAME
+    processor_path = output_directory / PROCESSOR_FILENAME
     utils_source = read_source(utils_path)
     processor_source = read_source(processor_path)
     if not utils_source:
-        return ["It needs your four functions too: save those at the end of lesson 1."]
+        return "It needs your four functions too: save those at the end of lesson 1."
     if not processor_source:
-        return []
-    create_zip(path, {UTILS_FILENAME: utils_source, PROCESSOR_FILENAME: processor_source})
-    if is_saved_and_unedited(utils_path) and is_saved_and_unedited(processor_path):
-        return [f"Hand in {path.as_posix()}, which holds both files."]
-    return [f"{path.as_posix()} holds both files as they are now. Your edits were not checked."]
+        return None
+
+    zip_path = output_directory / ZIP_FILENAME
+    create_zip(zip_path, {UTILS_FILENAME: utils_source, PROCESSOR_FILENAME: processor_source})
+    zip_name = zip_path.as_posix()
+    if not (is_saved_and_unedited(utils_path) and is_saved_and_unedited(processor_path)):
+        return f"{zip_name} holds both files as they are now. Your edits were not checked."
+    if has_unsaved_functions:
+        return f"{zip_name} holds both files as they are now, without that change."
+    return f"Hand in {zip_name}, which holds both files."

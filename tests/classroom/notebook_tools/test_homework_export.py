@@ -29,9 +29,10 @@ def main():
         print("they tie", 100 * ties / battles, "percent of the battles")
 """
 REVISED_MAIN = MAIN.replace("wins, losses, ties =", "# Revised.\n        wins, losses, ties =")
-UTILS, PROCESSOR = Path("mine/battle_utils.py"), Path("mine/battle_processor.py")
-ZIP = Path("mine/homework.zip")
-HAND_IN = "Hand in mine/homework.zip, which holds both files."
+UTILS_PATH = Path("mine/battle_utils.py")
+PROCESSOR_PATH = Path("mine/battle_processor.py")
+ZIP_PATH = Path("mine/homework.zip")
+HAND_IN_LINE = "Hand in mine/homework.zip, which holds both files."
 
 
 def save_main(code=MAIN):
@@ -39,9 +40,9 @@ def save_main(code=MAIN):
 
 
 def assert_zip_holds_the_files():
-    with zipfile.ZipFile(ZIP) as archive:
+    with zipfile.ZipFile(ZIP_PATH) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    assert members == {path.name: path.read_bytes() for path in (UTILS, PROCESSOR)}
+    assert members == {path.name: path.read_bytes() for path in (UTILS_PATH, PROCESSOR_PATH)}
 
 
 def define_utilities(code=UTILITIES):
@@ -78,59 +79,68 @@ def test_checked_functions_become_files_with_full_marks(capsys, utilities, main)
     assert "lesson 1" in str(save_homework(define_function(main)))
     assert str(save_homework(*define_utilities(utilities))).startswith("Saved")
     assert_zip_holds_the_files()
-    run_cli(["check", str(ZIP)])
+    run_cli(["check", str(ZIP_PATH)])
     assert "Total: 35 of 35" in capsys.readouterr().out
     assert "battle_utils" not in sys.modules
 
 
 def test_saving_again_replaces_unedited_files_and_the_zip():
-    saved = "Saved new_die_val, biggest_die, second_die, battle_score in mine/battle_utils.py."
-    assert repr(save_homework(*define_utilities())) == saved and not ZIP.exists()
-    assert save_main() == ["Saved main in mine/battle_processor.py.", HAND_IN]
-    PROCESSOR.write_bytes(b"\xef\xbb\xbf" + PROCESSOR.read_bytes().replace(b"\n", b"\r\n"))
-    assert save_main(REVISED_MAIN)[1] == HAND_IN and "Revised" in PROCESSOR.read_text()
+    expected = "Saved new_die_val, biggest_die, second_die, battle_score in mine/battle_utils.py."
+    assert (repr(save_homework(*define_utilities())) == expected)
+    assert (not ZIP_PATH.exists())
+    assert save_main() == ["Saved main in mine/battle_processor.py.", HAND_IN_LINE]
+    PROCESSOR_PATH.write_bytes(b"\xef\xbb\xbf" + PROCESSOR_PATH.read_bytes().replace(b"\n", b"\r\n"))
+    assert (save_main(REVISED_MAIN)[1] == HAND_IN_LINE)
+    assert ("Revised" in PROCESSOR_PATH.read_text())
     assert_zip_holds_the_files()
-    assert sorted(ZIP.parent.iterdir()) == [PROCESSOR, UTILS, ZIP]
+    assert sorted(ZIP_PATH.parent.iterdir()) == [PROCESSOR_PATH, UTILS_PATH, ZIP_PATH]
 
 
 def test_edited_file_is_kept_and_zipped_but_never_run():
     save_homework(*define_utilities(), define_function(MAIN))
-    edited = "raise SystemExit\n" + UTILS.read_text()
-    UTILS.write_text(edited)
+    edited = "raise SystemExit\n" + UTILS_PATH.read_text()
+    UTILS_PATH.write_text(edited)
     lines = str(save_homework(*define_utilities(), define_function(REVISED_MAIN))).splitlines()
-    assert lines[0].startswith("Not saved: mine/battle_utils.py") and lines[1].startswith("Saved")
-    assert "not checked" in lines[2] and UTILS.read_text() == edited
+    assert (lines[0].startswith("Not saved: mine/battle_utils.py"))
+    assert (lines[1].startswith("Saved"))
+    assert ("not checked" in lines[2])
+    assert (UTILS_PATH.read_text() == edited)
     assert_zip_holds_the_files()
-    UTILS.unlink()
-    assert "lesson 1" in save_main()[1] and not ZIP.exists()
+    UTILS_PATH.unlink()
+    assert ("lesson 1" in save_main()[1])
+    assert (not ZIP_PATH.exists())
 
 
 def test_edited_zip_is_kept_and_nothing_is_reported_as_saved():
     save_homework(*define_utilities(), define_function(MAIN))
-    with zipfile.ZipFile(ZIP, "a") as archive:
+    with zipfile.ZipFile(ZIP_PATH, "a") as archive:
         archive.writestr("notes.txt", "mine")
-    for data in ZIP.read_bytes(), b"not a zip":
-        ZIP.write_bytes(data)
+    for content in [ZIP_PATH.read_bytes(), b"not a zip"]:
+        ZIP_PATH.write_bytes(content)
         [line] = save_main(REVISED_MAIN)
-        assert line.startswith("Not saved: mine/homework.zip") and ZIP.read_bytes() == data
-        assert "Revised" not in PROCESSOR.read_text()
+        assert (line.startswith("Not saved: mine/homework.zip"))
+        assert (ZIP_PATH.read_bytes() == content)
+        assert "Revised" not in PROCESSOR_PATH.read_text()
 
 
 def test_java_spelling_is_saved_once_under_both_names():
     code = UTILITIES.replace("def biggest_die", "def biggestDie") + "biggest_die = biggestDie\n"
     code = code.replace("    wins_first_pair =", "    biggestDie(1, 2)\n    wins_first_pair =")
     assert str(save_homework(*define_utilities(code))).startswith("Saved")
-    assert UTILS.read_text().count("def biggestDie") == 1
-    assert runpy.run_path(UTILS)["biggest_die"](2, 5) == 5
+    assert UTILS_PATH.read_text().count("def biggestDie") == 1
+    assert runpy.run_path(UTILS_PATH)["biggest_die"](2, 5) == 5
 
 
 def test_only_an_unedited_starter_is_replaced(tmp_path):
     run_cli(["homework", "mine"])
     (tmp_path / "mine/battle_processor.py").write_text("my work")
-    saved, kept, _ = str(save_homework(*define_utilities(), define_function(MAIN))).splitlines()
-    assert saved.startswith("Saved") and kept.startswith("Not saved") and "delete" in kept
+    message = str(save_homework(*define_utilities(), define_function(MAIN)))
+    saved_line, kept_line, _ = message.splitlines()
+    assert (saved_line.startswith("Saved"))
+    assert (kept_line.startswith("Not saved"))
+    assert ("delete" in kept_line)
     assert (tmp_path / "mine/battle_processor.py").read_text() == "my work"
-    assert str(save_homework(*define_utilities())).startswith(saved)
+    assert str(save_homework(*define_utilities())).startswith(saved_line)
 
 
 @pytest.mark.parametrize(
@@ -173,19 +183,73 @@ def test_nothing_is_written_for_code_that_would_lose_marks(tmp_path, old, new, p
 )
 def test_function_that_passes_only_in_the_notebook_is_not_saved(definition, phrase):
     message = str(save_homework(*define_utilities(UTILITIES + definition)))
-    assert message.startswith("Not saved yet") and phrase in message and not UTILS.exists()
+    assert (message.startswith("Not saved yet"))
+    assert (phrase in message)
+    assert (not UTILS_PATH.exists())
 
 
 def test_failing_check_is_quoted_and_changes_no_file():
     save_homework(*define_utilities(), define_function(MAIN))
-    original = {path: path.read_bytes() for path in ZIP.parent.iterdir()}
-    wrong = define_function(MAIN.replace("2 * wins", "wins"))
-    message = str(save_homework(wrong))
-    assert "run it again" in message and message.endswith(str(riskbattle.check(wrong)))
-    assert {path: path.read_bytes() for path in ZIP.parent.iterdir()} == original
+    original = {path: path.read_bytes() for path in ZIP_PATH.parent.iterdir()}
+    wrong_main = define_function(MAIN.replace("2 * wins", "wins"))
+    message = str(save_homework(wrong_main))
+    assert ("run it again" in message)
+    assert (message.endswith(str(riskbattle.check(wrong_main))))
+    assert {path: path.read_bytes() for path in ZIP_PATH.parent.iterdir()} == original
 
 
-def test_the_packages_own_functions_and_a_partial_set_are_rejected(tmp_path):
-    assert "earns no marks" in str(save_homework(*(getattr(riskbattle, n) for n in UTILITY_NAMES)))
+def test_the_packages_own_functions_and_a_partial_set_are_rejected():
+    package_functions = [getattr(riskbattle, name) for name in UTILITY_NAMES]
+    assert "earns no marks" in str(save_homework(*package_functions))
     with pytest.raises(ValueError, match="all of new_die_val"):
         save_homework(*define_utilities()[:3])
+
+
+IMPROVED_SECOND_DIE = "def second_die(a, b, c=0):\n    return sorted([a, b, c])[1]\n"
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        IMPROVED_SECOND_DIE,
+        IMPROVED_SECOND_DIE.replace("second_die", "secondDie"),
+        "# The middle one of three dice.\n" + SOLUTIONS["second_die"],
+    ],
+    ids=["new code", "Java spelling", "new comment"],
+)
+def test_student_is_told_that_a_changed_utility_is_not_in_the_zip(definition):
+    save_homework(*define_utilities())
+    saved_utilities = UTILS_PATH.read_bytes()
+    _, unsaved_line, zip_line = save_main(definition + MAIN)
+    assert unsaved_line.startswith("Not saved: the second_die in this notebook is different")
+    assert zip_line.endswith("without that change.")
+    assert UTILS_PATH.read_bytes() == saved_utilities
+
+    save_homework(*define_utilities(UTILITIES + "\n" + definition.replace("secondDie", "second_die")))
+    assert_zip_holds_the_files()
+    assert save_main(definition.replace("secondDie", "second_die") + MAIN)[1] == HAND_IN_LINE
+
+
+def test_student_is_told_that_a_changed_main_is_not_in_the_zip():
+    save_homework(*define_utilities(), define_function(MAIN))
+    assert str(save_homework(*define_utilities(UTILITIES + MAIN))).endswith(HAND_IN_LINE)
+    message = str(save_homework(*define_utilities(UTILITIES + REVISED_MAIN)))
+    assert "run save_homework(main)" in message
+    assert "Hand in" not in message
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "# Return the highest die.\n",
+        "# Two lines,\n# then a blank line.\n\n",
+        "# Above a decorator.\n@functools.cache\n",
+    ],
+)
+def test_comment_above_a_function_is_saved_once(prefix):
+    code = UTILITIES.replace("def biggest_die", f"{prefix}def biggest_die")
+    code = code.replace("randint(1, 6)\n", "randint(1, 6)\n    # The end of new_die_val.\n")
+    save_homework(*define_utilities(f"import functools\n{code}"))
+    saved_source = UTILS_PATH.read_text()
+    assert f"\n\n\n{prefix}def biggest_die" in saved_source
+    assert saved_source.count("# The end of new_die_val.") == 1
