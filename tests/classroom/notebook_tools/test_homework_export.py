@@ -86,12 +86,14 @@ def test_checked_functions_become_files_with_full_marks(capsys, utilities, main)
 
 def test_saving_again_replaces_unedited_files_and_the_zip():
     expected = "Saved new_die_val, biggest_die, second_die, battle_score in mine/battle_utils.py."
-    assert (repr(save_homework(*define_utilities())) == expected)
-    assert (not ZIP_PATH.exists())
+    assert repr(save_homework(*define_utilities())) == expected
+    assert not ZIP_PATH.exists()
     assert save_main() == ["Saved main in mine/battle_processor.py.", HAND_IN_LINE]
-    PROCESSOR_PATH.write_bytes(b"\xef\xbb\xbf" + PROCESSOR_PATH.read_bytes().replace(b"\n", b"\r\n"))
-    assert (save_main(REVISED_MAIN)[1] == HAND_IN_LINE)
-    assert ("Revised" in PROCESSOR_PATH.read_text())
+    PROCESSOR_PATH.write_bytes(
+        b"\xef\xbb\xbf" + PROCESSOR_PATH.read_bytes().replace(b"\n", b"\r\n")
+    )
+    assert save_main(REVISED_MAIN)[1] == HAND_IN_LINE
+    assert "Revised" in PROCESSOR_PATH.read_text()
     assert_zip_holds_the_files()
     assert sorted(ZIP_PATH.parent.iterdir()) == [PROCESSOR_PATH, UTILS_PATH, ZIP_PATH]
 
@@ -101,14 +103,14 @@ def test_edited_file_is_kept_and_zipped_but_never_run():
     edited = "raise SystemExit\n" + UTILS_PATH.read_text()
     UTILS_PATH.write_text(edited)
     lines = str(save_homework(*define_utilities(), define_function(REVISED_MAIN))).splitlines()
-    assert (lines[0].startswith("Not saved: mine/battle_utils.py"))
-    assert (lines[1].startswith("Saved"))
-    assert ("not checked" in lines[2])
-    assert (UTILS_PATH.read_text() == edited)
+    assert lines[0].startswith("Not saved: mine/battle_utils.py")
+    assert lines[1].startswith("Saved")
+    assert "not checked" in lines[2]
+    assert UTILS_PATH.read_text() == edited
     assert_zip_holds_the_files()
     UTILS_PATH.unlink()
-    assert ("lesson 1" in save_main()[1])
-    assert (not ZIP_PATH.exists())
+    assert "lesson 1" in save_main()[1]
+    assert not ZIP_PATH.exists()
 
 
 def test_edited_zip_is_kept_and_nothing_is_reported_as_saved():
@@ -118,8 +120,8 @@ def test_edited_zip_is_kept_and_nothing_is_reported_as_saved():
     for content in [ZIP_PATH.read_bytes(), b"not a zip"]:
         ZIP_PATH.write_bytes(content)
         [line] = save_main(REVISED_MAIN)
-        assert (line.startswith("Not saved: mine/homework.zip"))
-        assert (ZIP_PATH.read_bytes() == content)
+        assert line.startswith("Not saved: mine/homework.zip")
+        assert ZIP_PATH.read_bytes() == content
         assert "Revised" not in PROCESSOR_PATH.read_text()
 
 
@@ -136,9 +138,9 @@ def test_only_an_unedited_starter_is_replaced(tmp_path):
     (tmp_path / "mine/battle_processor.py").write_text("my work")
     message = str(save_homework(*define_utilities(), define_function(MAIN)))
     saved_line, kept_line, _ = message.splitlines()
-    assert (saved_line.startswith("Saved"))
-    assert (kept_line.startswith("Not saved"))
-    assert ("delete" in kept_line)
+    assert saved_line.startswith("Saved")
+    assert kept_line.startswith("Not saved")
+    assert "delete" in kept_line
     assert (tmp_path / "mine/battle_processor.py").read_text() == "my work"
     assert str(save_homework(*define_utilities())).startswith(saved_line)
 
@@ -183,9 +185,9 @@ def test_nothing_is_written_for_code_that_would_lose_marks(tmp_path, old, new, p
 )
 def test_function_that_passes_only_in_the_notebook_is_not_saved(definition, phrase):
     message = str(save_homework(*define_utilities(UTILITIES + definition)))
-    assert (message.startswith("Not saved yet"))
-    assert (phrase in message)
-    assert (not UTILS_PATH.exists())
+    assert message.startswith("Not saved yet")
+    assert phrase in message
+    assert not UTILS_PATH.exists()
 
 
 def test_failing_check_is_quoted_and_changes_no_file():
@@ -193,8 +195,8 @@ def test_failing_check_is_quoted_and_changes_no_file():
     original = {path: path.read_bytes() for path in ZIP_PATH.parent.iterdir()}
     wrong_main = define_function(MAIN.replace("2 * wins", "wins"))
     message = str(save_homework(wrong_main))
-    assert ("run it again" in message)
-    assert (message.endswith(str(riskbattle.check(wrong_main))))
+    assert "run it again" in message
+    assert message.endswith(str(riskbattle.check(wrong_main)))
     assert {path: path.read_bytes() for path in ZIP_PATH.parent.iterdir()} == original
 
 
@@ -225,7 +227,9 @@ def test_student_is_told_that_a_changed_utility_is_not_in_the_zip(definition):
     assert zip_line.endswith("without that change.")
     assert UTILS_PATH.read_bytes() == saved_utilities
 
-    save_homework(*define_utilities(UTILITIES + "\n" + definition.replace("secondDie", "second_die")))
+    save_homework(
+        *define_utilities(UTILITIES + "\n" + definition.replace("secondDie", "second_die"))
+    )
     assert_zip_holds_the_files()
     assert save_main(definition.replace("secondDie", "second_die") + MAIN)[1] == HAND_IN_LINE
 
