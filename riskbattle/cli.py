@@ -25,7 +25,7 @@ lazy from riskbattle.classroom.grading.gradebook import Gradebook
 lazy from riskbattle.classroom.grading.submission import list_path
 lazy from riskbattle.classroom.notebook_tools.commands import run_pages, run_verify
 lazy from riskbattle.classroom.notebook_tools.lab import launch_lab, split_lab_arguments
-lazy from riskbattle.classroom.notebook_tools.lessons import copy_lessons
+lazy from riskbattle.classroom.notebook_tools.lessons import CopyOptions, copy_lessons
 lazy from riskbattle.classroom.notebook_tools.starters import copy_starters
 lazy from riskbattle.odds import Tally
 lazy from riskbattle.simulator import iterate_counts
@@ -172,6 +172,11 @@ def _add_copy_options(parser: Parser) -> None:
         const="filled",
         help="fill in every exercise, for a presenter",
     )
+    parser.add_argument(
+        "--with-hints",
+        action="store_true",
+        help="with --no-solutions, keep the hints that give no line of a solution",
+    )
     parser.add_argument("--with-outputs", action="store_true", help="keep the stored outputs")
 
 
@@ -235,7 +240,8 @@ def _print_simulation(options: Options) -> None:
 
 
 def _copy_lessons(options: Options) -> None:
-    lines = list(copy_lessons(options.directory, options.solutions, options.with_outputs))
+    copy_options = CopyOptions(options.solutions, options.with_hints, options.with_outputs)
+    lines = list(copy_lessons(options.directory, copy_options))
     print(f"Lessons in {options.directory}", *lines, sep="\n", flush=True)
 
 

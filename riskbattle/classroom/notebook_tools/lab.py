@@ -1,5 +1,6 @@
-"""Starting JupyterLab on a copy of the lessons."""
+"""Starting JupyterLab on a copy of the lessons, with default settings for beginners."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -7,36 +8,80 @@ from pathlib import Path
 from jupyter_core.paths import SYSTEM_CONFIG_PATH
 from jupyterlab.labapp import LabApp
 
-from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from .lessons import list_lessons
 
 
 def split_lab_arguments(arguments: list[str]) -> tuple[str | None, list[str]]:
-    """Return the directory among `arguments`, if any, and the arguments for JupyterLab."""
+    """Return the directory named in `arguments`, or None, and the arguments for JupyterLab.
+
+    Raise ValueError if `arguments` names more than one directory.
+
+    >>> split_lab_arguments(["--port", "8890", "course", "--no-browser"])
+    ('course', ['--port', '8890', '--no-browser'])
+    """
     directories: list[str] = []
     jupyter_arguments: list[str] = []
-    expects_value = False  # as --port does, but not --no-browser or --port=8890
+    previous_argument = ""
     for argument in arguments:
-        is_option = argument.startswith("-")
-        if argument != "--":
-            (jupyter_arguments if is_option or expects_value else directories).append(argument)
-        is_flag = argument.lstrip("-") in ("", *LabApp.flags)
-        expects_value = is_option and "=" not in argument and not is_flag
+        if argument == "--":
+            pass  # it only separates the options from the directory
+        elif argument.startswith("-") or _expects_value(previous_argument):
+            jupyter_arguments.append(argument)
+        else:
+            directories.append(argument)
+        previous_argument = argument
     if len(directories) > 1:
-        raise ValueError(f"lab takes one folder, not {' and '.join(directories)}")
-    return next(iter(directories), None), jupyter_arguments
+        raise ValueError(f"lab takes one directory, not {' and '.join(directories)}")
+    directory = directories[0] if directories else None
+    return directory, jupyter_arguments
+
+
+def _expects_value(argument: str) -> bool:
+    """Return whether `argument` is a JupyterLab option whose value is the next argument.
+
+    That is true of `--port`, but not of `--port=8890` or of a flag such as `--no-browser`.
+    """
+    if not argument.startswith("-") or "=" in argument:
+        return False
+    option_name = argument.lstrip("-")
+    return option_name != "" and option_name not in LabApp.flags
 
 
 def launch_lab(directory: Path, jupyter_arguments: list[str]) -> None:
-    """Run JupyterLab with the defaults in ./labconfig, which any setting of the user overrides."""
-    SYSTEM_CONFIG_PATH.append(os.path.dirname(__file__))  # the last entry has the lowest priority
+    """Run JupyterLab in `directory`, open at the first lesson, until the user stops it.
+
+    `jupyter_arguments` are passed to JupyterLab as command-line arguments.
+    """
+    _add_default_settings()
     _configure_terminals(directory)
-    default_url = f"--LabApp.default_url=/lab/tree/{list_lessons()[0].name}"
-    LabApp.launch_instance([str(directory), default_url, *jupyter_arguments])
+    _build_font_cache()
+    first_lesson = list_lessons()[0]
+    default_url_option = f"--LabApp.default_url=/lab/tree/{first_lesson.name}"
+    LabApp.launch_instance([str(directory), default_url_option, *jupyter_arguments])
+
+
+def _add_default_settings() -> None:
+    """Make JupyterLab read the `labconfig` directory that is beside this file.
+
+    The last entry of the search path has the lowest priority, so the user's own settings win.
+    """
+    SYSTEM_CONFIG_PATH.append(os.path.dirname(__file__))
 
 
 def _configure_terminals(directory: Path) -> None:
-    """Make JupyterLab's terminals start in `directory`, with this Python and this command."""
+    """Make JupyterLab's terminals start in `directory`, with this Python first on their PATH."""
     os.chdir(directory)
-    os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-    if shell := os.environ.get("SHELL"):  # by default it may be a login shell, which resets PATH
+    python_directory = os.path.dirname(sys.executable)
+    os.environ["PATH"] = os.pathsep.join([python_directory, *os.get_exec_path()])
+    if shell := os.environ.get("SHELL"):
+        # By default JupyterLab may start a login shell, which resets PATH.
         LabApp.serverapp_config["terminado_settings"] = {"shell_command": [shell]}
+
+
+def _build_font_cache() -> None:
+    """Make Matplotlib build its font cache, if it has none, before any kernel starts.
+
+    Matplotlib logs a notice when that is slow. In a kernel, the notice would look like an error
+    under a lesson's first chart.
+    """
+    importlib.import_module("matplotlib.font_manager")
