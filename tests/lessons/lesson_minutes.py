@@ -22,7 +22,7 @@ def split_parts(cells):
     """Return the required cells of a lesson, as one list for each of its parts."""
     parts = [[]]
     for cell in cells:
-        if re.match("## Optional", cell.source):
+        if cell.source.startswith("## Optional"):
             break
         parts[-1].append(cell)
         if "**You can stop here.**" in cell.source:
@@ -45,8 +45,11 @@ def estimate_part_minutes(cells):
 
 def estimate_text_minutes(cell):
     word_count = len(WORD.findall(cell.source))
-    question_count = sum(cell.source.count(label) for label in QUESTION_LABELS)
-    return word_count / WORDS_PER_MINUTE + QUESTION_MINUTES * question_count
+    return word_count / WORDS_PER_MINUTE + QUESTION_MINUTES * count_questions(cell.source)
+
+
+def count_questions(text):
+    return sum(text.count(label) for label in QUESTION_LABELS)
 
 
 def estimate_code_minutes(cell):
