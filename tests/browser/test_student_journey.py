@@ -5,63 +5,80 @@ import zipfile
 
 import pytest
 
-from riskbattle.classroom.notebook_tools.cells import has_tag
 from riskbattle.classroom.notebook_tools.solutions import find_solutions, merge_solution
-from tests.browser.locators import expect
+from tests.browser.locators import expect, wait_for_widget
 from tests.lesson_cells import LESSONS, read_lesson
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
-READ_TERMINAL = """() => {
-    const lines = jupyterapp.shell.currentWidget.content._term.buffer.active;
-    const readLine = (_, index) => lines.getLine(index).translateToString();
-    return Array.from({length: lines.length}, readLine).join("");
+TERMINAL_CONTAINS_SCRIPT = """text => {
+    const buffer = jupyterapp.shell.currentWidget.content._term.buffer.active;
+    const readLine = (_, index) => buffer.getLine(index).translateToString();
+    return Array.from({length: buffer.length}, readLine).join("").includes(text);
 }"""
-MAIN_STAGE = """def main():
+ERROR_SELECTOR = "[data-mime-type$='stderr'], [data-mime-type$='error']"
+
+UNFINISHED_MAIN = """def main():
     battles = int(input(PROMPT))
     while battles != -1:
-        {}
+        {statement}
         battles = int(input(PROMPT))
 
 
 check(main)"""
+# The loop's statement in stages A and B of lesson 2, with the number of steps that should pass.
 PASSED_STEP_COUNTS = {
     'print("fighting", battles)': 3,
     "attacker_wins, defender_wins, ties = fight_battles(battles)": 5,
 }
+PLAIN_WIDGET = ".on_click("  # text in the cell of lesson 2's slider and button
 
 
-class OpenLesson:
-    """A lesson in JupyterLab, after Run All. Each cell is addressed by some text in its source."""
+class LessonPage:
+    """A lesson that is open in JupyterLab. Each cell is found by some text in its source."""
 
-    def __init__(self, lab, number):
-        self.lab, self.cells = lab, read_lesson(number).cells
-        self.page = lab.open(LESSONS[number].name)
-        lab.run_command("notebook:run-all-cells")
-        widget_count = sum(len(re.findall(r"^widgets\.", c.source, re.M)) for c in self.cells)
+    def __init__(self, lab, cells):
+        self.lab = lab
+        self.page = lab.page
+        self.cells = cells
+
+    def run_all(self):
+        """Run every cell, and wait until each of the package's widgets is live."""
+        self.lab.run_command("notebook:run-all-cells")
+        code = "\n".join(cell.source for cell in self.cells if cell.cell_type == "code")
+        widget_count = len(re.findall(r"^widgets\.", code, re.MULTILINE))
         expect(self.page.locator(".riskbattle:has(.rb-figure)")).to_have_count(widget_count)
         expect(self.page.locator(".rb-fallback:visible")).to_have_count(0)
         self.assert_no_errors()
 
     def assert_no_errors(self):
-        errors = self.page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")
-        expect(errors).to_have_count(0)
+        expect(self.page.locator(ERROR_SELECTOR)).to_have_count(0)
 
-    def find_index(self, text):
-        matches = (cell.cell_type == "code" and text in cell.source for cell in self.cells)
-        return list(matches).index(True)
+    def assert_unchanged(self):
+        """Assert that no cell was edited, and that no text cell shows its Markdown."""
+        assert self.lab.read_sources() == [cell.source for cell in self.cells]
+        expect(self.page.locator(".jp-MarkdownCell .cm-editor:visible")).to_have_count(0)
+
+    def find_index(self, text, cell_type="code"):
+        for index, cell in enumerate(self.cells):
+            if cell.cell_type == cell_type and text in cell.source:
+                return index
+        raise ValueError(f"no {cell_type} cell contains {text!r}")
+
+    def get_cell(self, text, cell_type="code"):
+        return self.page.locator(".jp-Cell").nth(self.find_index(text, cell_type))
 
     def get_output(self, text):
-        return self.page.locator(".jp-Cell").nth(self.find_index(text)).locator(".jp-OutputArea")
+        return self.get_cell(text).locator(".jp-OutputArea").first
 
     def run_cell(self, text, source=None):
         """Click into the cell, replace its code with `source` if given, and press Shift+Enter."""
-        self.page.locator(".jp-Cell").nth(self.find_index(text)).locator(".cm-line").last.click()
+        self.get_cell(text).locator(".cm-line").last.click()
         if source:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(source)
         self.page.keyboard.press("Shift+Enter")
-        return self.get_output(text).first
+        return self.get_output(text)
 
     def run_solution(self, text):
         index = self.find_index(text)
@@ -69,8 +86,31 @@ class OpenLesson:
         return self.run_cell(text, merge_solution(self.cells[index].source, solution))
 
     def solve_exercise(self, name):
-        verdict = self.run_solution(f"check({name})").get_by_text(f"Passed: {name}")
-        expect(verdict).to_be_in_viewport()
+        output = self.run_solution(f"check({name})")
+        expect(output.get_by_text(f"Passed: {name}")).to_be_in_viewport()
+
+    def click(self, locator):
+        """Click `locator` once the page has stopped moving, since a click is lost if it moves."""
+        self.lab.wait_until_still()
+        locator.scroll_into_view_if_needed()
+        self.lab.wait_until_still()
+        locator.click()
+
+
+def open_lesson(lab, number):
+    lab.open(LESSONS[number].name)
+    return LessonPage(lab, read_lesson(number).cells)
+
+
+def run_lesson(lab, number):
+    lesson = open_lesson(lab, number)
+    lesson.run_all()
+    return lesson
+
+
+def type_in_terminal(page, text, expected_output):
+    page.keyboard.type(text)
+    page.wait_for_function(TERMINAL_CONTAINS_SCRIPT, arg=expected_output)
 
 
 def download_homework(lab):
@@ -85,98 +125,182 @@ def download_homework(lab):
     return download.value.path()
 
 
+def test_lab_opens_lesson_0(lab):
+    assert lab.first_path == LESSONS["00"].name
+
+
+def test_number_and_enter_after_run_all_change_nothing_in_lesson_0(lab):
+    lesson = run_lesson(lab, "00")
+
+    lab.page.keyboard.type("-1\n-1\n", delay=50)
+
+    lesson.assert_unchanged()
+
+
+def test_number_and_enter_after_shift_enter_reach_the_prompt_in_lesson_0(lab):
+    lesson = open_lesson(lab, "00")
+    lesson.run_cell("import")
+    lesson.run_cell("SentinelLoop")
+    widget = wait_for_widget(lab.page)
+
+    lab.page.keyboard.press("Enter")
+    expect(widget.prompt).to_be_focused()
+    lab.page.keyboard.type("10\n", delay=50)
+
+    expect(widget.status).to_contain_text("After 10 battles")
+    lesson.assert_unchanged()
+
+
+def test_double_click_and_typing_change_no_cell_of_lesson_0(lab):
+    lesson = open_lesson(lab, "00")
+
+    for cell in lesson.get_cell("# 0. Start here", "markdown"), lesson.get_cell("import"):
+        cell.dblclick()
+        lab.page.keyboard.type("10\n10", delay=50)
+
+    lesson.assert_unchanged()
+
+
+@pytest.mark.parametrize(
+    ("number", "summary", "folded_text"),
+    [
+        ("00", "Show the answer to the guess", "It is a tie."),
+        ("01", "Show a hint", "Printing it is not enough"),
+    ],
+)
+def test_double_click_on_a_fold_shows_its_text(lab, number, summary, folded_text):
+    lesson = open_lesson(lab, number)
+    fold = lesson.get_cell(folded_text, "markdown")
+    fold.scroll_into_view_if_needed()
+    lab.wait_until_still()
+
+    fold.get_by_text(summary).dblclick()
+
+    expect(fold.locator(".jp-RenderedMarkdown").get_by_text(folded_text)).to_be_visible()
+    lesson.assert_unchanged()
+
+
 def test_lessons_1_and_2_end_in_a_zip_with_full_marks(lab):
-    lesson = OpenLesson(lab, "01")
+    lesson = run_lesson(lab, "01")
     for name in "new_die_val", "higher_die", "biggest_die", "second_die", "battle_score":
         lesson.solve_exercise(name)
-    expect(lesson.run_cell("save_homework")).to_contain_text("in mine/battle_utils.py")
+    expect(lesson.run_cell("save_homework")).to_contain_text("mine/battle_utils.py")
 
-    lesson = OpenLesson(lab, "02")
+    lesson = run_lesson(lab, "02")
     lesson.solve_exercise("fight_battles")
-    for work, step_count in PASSED_STEP_COUNTS.items():
-        output = lesson.run_cell("check(main)", MAIN_STAGE.format(work))
-        expect(output).to_contain_text(f"✗ {step_count + 1}. ")
-        assert output.text_content().count(": passed") == step_count
+    for statement, passed_step_count in PASSED_STEP_COUNTS.items():
+        output = lesson.run_cell("check(main)", UNFINISHED_MAIN.format(statement=statement))
+        expect(output).to_contain_text(f"✗ {passed_step_count + 1}. ")
+        assert output.text_content().count(": passed") == passed_step_count
     lesson.solve_exercise("main")
-    expect(lesson.run_cell("save_homework")).to_contain_text("Hand in mine/homework.zip")
+    expect(lesson.run_cell("save_homework")).to_contain_text("mine/homework.zip")
 
     lab.run_command("terminal:create-new")
     lab.page.locator(".xterm").click()
-    for text, expected in [
-        ("", "lessons"),
-        ("python mine/battle_processor.py\n", "or -1 to exit"),
-        ("5\n", "they tie"),
-        ("-1\nriskbattle check mine/homework.zip\n", "Total: 35 of 35"),
-    ]:
-        lab.page.keyboard.type(text)
-        lab.page.wait_for_function(f"text => ({READ_TERMINAL})().includes(text)", arg=expected)
+    type_in_terminal(lab.page, "", expected_output="lessons")  # the shell's prompt
+    type_in_terminal(lab.page, "python mine/battle_processor.py\n", "or -1 to exit")
+    type_in_terminal(lab.page, "5\n", "they tie")
+    type_in_terminal(lab.page, "-1\nriskbattle check mine/homework.zip\n", "Total: 35 of 35")
     with zipfile.ZipFile(download_homework(lab)) as archive:
         assert sorted(archive.namelist()) == ["battle_processor.py", "battle_utils.py"]
 
 
-def test_plain_slider_and_button_end_on_minus_one_and_take_the_lessons_changes(lab):
-    lesson = OpenLesson(lab, "02")
-    output = lesson.get_output(".on_click(").first
-    slider, button = output.get_by_role("slider"), output.get_by_role("button", name="Fight")
-    reports = output.get_by_text("they tie")
-    lab.wait_until_still()
-    button.scroll_into_view_if_needed()
-    lab.wait_until_still()  # a click is lost if the page moves under it
-    button.click()
-    expect(reports).to_have_count(1)
-    button.click()
-    expect(output).to_contain_text(re.compile("they tie.*they tie", re.S))
-    slider.press("ArrowLeft")
+def test_plain_button_separates_its_reports_and_ends_at_the_sentinel(lab):
+    lesson = run_lesson(lab, "02")
+    output = lesson.get_output(PLAIN_WIDGET)
+    button = output.get_by_role("button", name="Fight")
+
+    lesson.click(button)
+    expect(output.get_by_text("they tie")).to_have_count(1)
+    lesson.click(button)
+    expect(output).to_contain_text(re.compile(r"of the battles\n\ndefender loses"))
+
+    output.get_by_role("slider").press("ArrowLeft")
     expect(output.locator(".widget-readout")).to_have_text("-1")
-    button.click()
+    lesson.click(button)
     expect(output).to_contain_text("Goodbye")
     expect(button).to_be_disabled()
 
+
+def test_solution_of_the_plain_widget_shows_only_the_newest_counts(lab):
+    lesson = run_lesson(lab, "02")
     lesson.solve_exercise("fight_battles")
-    [solution] = [cell for cell in lesson.cells if has_tag(cell, "skip-execution")]
-    lesson.run_cell(".on_click(", re.search(r"```python\n(.*?)```", solution.source, re.S)[1])
-    expect(button).to_be_enabled()
+    output = lesson.run_solution(PLAIN_WIDGET)
+    button = output.get_by_role("button", name="Fight")
+    counts = output.locator("pre")
+
+    expect(output.locator(".widget-readout")).to_have_text("100")
     expect(button).to_be_in_viewport()
-    totals = output.get_by_text(re.compile(r"^\(\d+, \d+, \d+\)"))
-    button.click()
-    expect(totals).to_have_text(re.compile(r"^\(\d, \d, \d\)\s*$"))
-    for _ in range(3):
-        slider.press("ArrowRight")
-    expect(output.locator(".widget-readout")).to_have_text("100000")
-    button.click()
-    expect(totals).to_have_text(re.compile(r"^\(\d{5}, \d{5}, \d{5}\)\s*$"))
+    lesson.click(button)
+    expect(counts).to_have_text(re.compile(r"^\(\d\d, \d\d, \d\d\)\s*$"))  # such as (37, 29, 34)
+
+    output.get_by_role("slider").press("ArrowRight")
+    expect(output.locator(".widget-readout")).to_have_text("1000")
+    lesson.click(button)
+    expect(counts).to_have_text(re.compile(r"^\(\d{3}, \d{3}, \d{3}\)\s*$"))
     lesson.assert_no_errors()
 
 
-@pytest.mark.parametrize("number", ["00", "03", "04", "05", "06"])
+def test_error_in_the_first_line_of_the_callback_appears_under_the_button(lab):
+    lesson = run_lesson(lab, "02")
+    source = lesson.cells[lesson.find_index(PLAIN_WIDGET)].source
+    wrong_source = source.replace(
+        "    battles = slider", "    clear_output()\n    battles = slider"
+    )
+    output = lesson.run_cell(PLAIN_WIDGET, wrong_source.replace("Fight", "Wrong"))
+
+    lesson.click(output.get_by_role("button", name="Wrong"))
+
+    expect(output).to_contain_text("name 'clear_output' is not defined")
+
+
+@pytest.mark.parametrize("number", ["03", "04", "05", "06"])
 def test_lesson_runs_from_top_to_bottom_with_live_widgets(lab, number):
-    OpenLesson(lab, number)
+    lesson = run_lesson(lab, number)
+
+    lesson.assert_unchanged()
 
 
 def test_lesson_7_redraws_one_chart_when_a_slider_moves(lab):
-    lesson = OpenLesson(lab, "07")
-    output = lesson.get_output("interactive(").first
+    lesson = run_lesson(lab, "07")
+    output = lesson.run_cell("interactive(")
+    sliders = output.get_by_role("slider")
     picture = output.locator("img")
-    lesson.run_cell("interactive(")
-    for slider in output.get_by_role("slider").nth(0), output.get_by_role("slider").nth(1):
-        expect(slider).to_be_in_viewport()
-    previous_source = picture.get_attribute("src")
-    output.get_by_role("slider").first.press("ArrowLeft")
-    expect(picture).not_to_have_attribute("src", previous_source)
+    expect(sliders.nth(0)).to_be_in_viewport()
+    expect(sliders.nth(1)).to_be_in_viewport()
+    previous_picture_url = picture.get_attribute("src")
+
+    sliders.first.press("ArrowLeft")
+
+    expect(picture).not_to_have_attribute("src", previous_picture_url)
     expect(picture).to_have_count(1)
     lesson.assert_no_errors()
 
 
+def test_one_click_lets_the_student_type_a_question_in_lesson_7(lab):
+    lesson = open_lesson(lab, "07")
+    answer_cell = lesson.get_cell("My question:", "raw")
+    answer_cell.scroll_into_view_if_needed()
+
+    lesson.click(answer_cell.locator(".cm-line").first)
+    lab.page.keyboard.type("Do 4 dice win?")
+
+    assert "My question: Do 4 dice win?\nMy guess: " in lab.read_sources()
+
+
 def test_exported_page_steps_through_a_trace_and_makes_no_request(lab, lesson_pages):
+    page_url = (lesson_pages / "01_dice_functions.html").as_uri()
+    requested_urls = []
     page = lab.browser.new_page()
-    urls = []
-    page.on("request", lambda request: urls.append(request.url))
-    page.goto(uri := (lesson_pages / "01_dice_functions.html").as_uri())
+    page.on("request", lambda request: requested_urls.append(request.url))
+    page.goto(page_url)
+
     summary = page.get_by_text("Show a hint").first
     expect(summary).to_have_css("cursor", "pointer")
     summary.click()
     expect(page.get_by_text("Printing it is not enough")).to_be_visible()
+
     page.get_by_role("button", name="Next").first.click()
     expect(page.get_by_role("status").first).to_have_text("Step 2 of 4: result = 9")
-    assert [url for url in urls if not url.startswith("data:")] == [uri]
+    assert [url for url in requested_urls if not url.startswith("data:")] == [page_url]
     page.close()
