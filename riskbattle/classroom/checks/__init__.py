@@ -1,1 +1,23 @@
-"""Feedback on a student's function."""
+"""Feedback on a student's function.
+
+`entry_points.check` chooses a checker by the function's name. Each checker works in three stages:
+
+1. Observe. It calls the student's code under a `tracing.monitor.Monitor`, and keeps the results.
+   `calls.Call` is all that is needed to repeat one call, and `terminal` captures its text.
+2. Judge. It compares those results with the expected ones (`matching`), and returns a
+   `failures.Failure` for each difference. A failure names the `criteria` that it breaks.
+3. Explain. `hints` traces the failing call, and adds a hint if the trace proves one. `feedback`
+   formats the verdict, with the `transcript` and the `input_grid`.
+
+| Module           | Checks                                                                     |
+|------------------|----------------------------------------------------------------------------|
+| `exercise`       | Any function whose behaviour depends only on its arguments and typed lines |
+| `dice_exercises` | The lessons' functions of that kind: declarations, with no logic           |
+| `challenges`     | The lessons' optional challenges: declarations too                         |
+| `die_exercise`   | `new_die_val`, by statistics                                               |
+| `scripted`       | Code that rolls dice: `fight_battles`, `estimate_ties`, `invade`, programs |
+| `checklist`      | `main`: it shows the result of `scripted.program` as six steps             |
+
+`helpers` runs the checks of the small functions that a larger one calls, and `call_counter` counts
+those calls. Grading reads the same failures, and turns their criteria into marks.
+"""

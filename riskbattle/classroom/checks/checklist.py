@@ -1,90 +1,114 @@
-"""`check(main)`: the program's results as a checklist, in the order in which it is built."""
+"""`check(main)`: the judgement on a program as a checklist, in the order in which it is built."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 from riskbattle.tracing.introspection import Function, is_blank
 
-from .failures import FIGURES, NOT_ATTEMPTED, REPORT, Call, Criterion, Failure, check_parameters
+from .calls import Call
+from .criteria import FIGURE_CRITERIA, REPORT_CRITERIA, USAGE_CRITERIA, Criteria, Criterion
+from .failures import NOT_ATTEMPTED, NOT_WRITTEN, Failure, check_parameters
 from .feedback import Feedback
-from .helpers import check_helpers
-from .scripted.loops import FIGHT_BATTLES
-from .scripted.program import ProgramCheck
-from .structure import USAGE
+from .helpers import Helper, check_helpers
+from .scripted.judge.program import ProgramResult, judge_program
+from .scripted.loop_exercises import FIGHT_BATTLES
+from .scripted.observe.program import ProgramObservation, has_fixed_seed, observe_program
 
-STEPS: dict[str, tuple[str, ...]] = {
-    "It asks for a number of battles": (Criterion.ASKS, Criterion.PROMPT),
-    "-1 ends it": (Criterion.EXITS,),
-    "It asks again after each run": (Criterion.REPEATS,),
-    "It fights that many battles": (Criterion.COUNT,),
-    "It uses the four functions": USAGE,
-    "It prints the report": REPORT,
-}
+
+class ChecklistStep(NamedTuple):
+    """One line of the checklist, and the criteria that it stands for."""
+
+    title: str
+    criteria: Criteria
+
+
+STEPS = [
+    ChecklistStep("It asks for a number of battles", (Criterion.ASKS, Criterion.PROMPT)),
+    ChecklistStep("-1 ends it", (Criterion.EXITS,)),
+    ChecklistStep("It asks again after each run", (Criterion.REPEATS,)),
+    ChecklistStep("It fights that many battles", (Criterion.COUNT,)),
+    ChecklistStep("It uses the four functions", USAGE_CRITERIA),
+    ChecklistStep("It prints the report", REPORT_CRITERIA),
+]
 
 
 def check_main(function: Function, name: str) -> Feedback:
-    if failures := check_parameters(function, 0):
+    """Return the feedback on the program `function`. Only its first failure is explained."""
+    if failure := check_parameters(function, 0):
+        return Feedback(name, [failure])
+    call = Call(function, name)
+    observation = observe_program(call)
+    if failures := check_helpers(observation.helpers, name):
         return Feedback(name, failures)
-    program = ProgramCheck(Call(function, name))
-    if failures := check_helpers(program.script.helpers, name):
-        return Feedback(name, failures)
-    checklist = _format_checklist(program)
-    for failure in sorted(program.failures, key=partial(_find_step, program)):
-        if not failure.is_structural:
-            return Feedback(name, [_blame_loop(program, failure) or failure], checklist=checklist)
-    remarks = [f"As homework it would lose marks. {failure}" for failure in program.failures]
-    if isinstance(program.conversations[0].result.exception, SystemExit):
-        remarks.append("Outside a check, its exit() would shut the notebook's Python down.")
-    if _has_fixed_seed(program):
-        remarks.append("It rolls the same dice every time it starts: remove the seed for new ones.")
-    message = "\n".join(["Every report is right for the battles fought.", *remarks])
-    return Feedback(name, [], message, checklist)
+
+    result = judge_program(observation)
+    checklist = format_checklist(result)
+    behaviour_failures = [failure for failure in result.failures if not failure.is_structural]
+    if not behaviour_failures:
+        return Feedback(name, [], _describe_success(call, observation, result), checklist)
+    failure = min(behaviour_failures, key=_get_step_index)
+    if helper_failure := _find_helper_failure(observation.helpers, name, failure):
+        failure = replace(helper_failure, transcript=failure.transcript)
+    return Feedback(name, [failure], checklist=checklist)
 
 
-def _find_step(program: ProgramCheck, failure: Failure) -> int:
-    """Return the step of the first criterion. That of a crash is the first step not observed."""
-    for index, criteria in enumerate(STEPS.values()):
-        if failure is program.crash:
-            if not program.observed.issuperset(criteria):
-                return index
-        elif failure.criteria[0] in criteria:
-            return index
-    raise AssertionError(failure.criteria)
+def format_checklist(result: ProgramResult) -> list[str]:
+    """Return a line for each step of the checklist, with its status in `result`.
+
+    A step is not reached if it was not observed, or if an earlier step's failure includes it.
+    """
+    lines = []
+    reached_criteria = set(result.observed_criteria)
+    for index, step in enumerate(STEPS):
+        failures = [failure for failure in result.failures if _get_step_index(failure) == index]
+        symbol, status = _describe_status(failures, reached_criteria.issuperset(step.criteria))
+        lines.append(f"{symbol} {index + 1}. {step.title}: {status}")
+        for failure in failures:
+            if not failure.is_structural:
+                reached_criteria.difference_update(failure.criteria)
+    return lines
 
 
-def _format_checklist(program: ProgramCheck) -> str:
-    """A step is not reached if it was not observed, or if an earlier failure includes it."""
-    lines, reached = [], set(program.observed)
-    for index, (title, criteria) in enumerate(STEPS.items()):
-        found = [failure for failure in program.failures if _find_step(program, failure) == index]
-        causes = ", and ".join(f"it {failure.cause}" for failure in found)
-        blocking = [failure.criteria for failure in found if not failure.is_structural]
-        if found:
-            symbol, status = ("✗", "failed, as ") if blocking else ("!", "would lose marks, as ")
-        else:
-            symbol, status = ("✓", "passed") if reached >= {*criteria} else ("○", "not reached")
-        lines.append(f"{symbol} {index + 1}. {title}: {status}{causes}\n")
-        reached.difference_update(*blocking)
-    return "".join(lines) + "\n"
+def _get_step_index(failure: Failure) -> int:
+    return next(index for index, step in enumerate(STEPS) if failure.criteria[0] in step.criteria)
 
 
-def _blame_loop(program: ProgramCheck, failure: Failure) -> Failure | None:
+def _describe_status(failures: Sequence[Failure], is_reached: bool) -> tuple[str, str]:
+    """Return the symbol and the words for a step that has `failures`."""
+    if not failures:
+        return ("✓", "passed") if is_reached else ("○", "not reached")
+    reasons = ", and ".join(f"it {failure.symptom}" for failure in failures)
+    if all(failure.is_structural for failure in failures):
+        return "!", f"would lose marks, because {reasons}"
+    return "✗", f"failed, because {reasons}"
+
+
+def _find_helper_failure(
+    helpers: Mapping[str, Helper], name: str, failure: Failure
+) -> Failure | None:
     """If `failure` may come from a fight_battles that is blank or wrong, return that failure."""
-    helper = program.script.helpers.get("fight_battles")
-    if helper and is_blank(helper.function):
-        details = f"{program.call.name} uses {helper.name}, which is still blank. Write that first."
-        return Failure(NOT_ATTEMPTED, "is not written yet", details)
-    if {Criterion.COUNT, *FIGURES}.isdisjoint(failure.criteria) or failure is program.crash:
+    helper = helpers.get("fight_battles")
+    if helper is None:
+        return None
+    if is_blank(helper.function):
+        details = f"{name} uses {helper.name}, which is still blank. Write that first."
+        return Failure(verdict=NOT_ATTEMPTED, symptom=NOT_WRITTEN, details=details)
+    if failure.is_exception or {Criterion.COUNT, *FIGURE_CRITERIA}.isdisjoint(failure.criteria):
         return None
     checkers = {"fight_battles": FIGHT_BATTLES.check_function}
-    causes = check_helpers(program.script.helpers, program.call.name, checkers)
-    # One with other parameters, or another type of result, has a job of its own.
-    return next((cause for cause in causes if Criterion.HEADER not in cause.criteria), None)
+    for helper_failure in check_helpers(helpers, name, checkers):
+        # A fight_battles with other parameters, or another type of result, has a job of its own.
+        if Criterion.HEADER not in helper_failure.criteria:
+            return helper_failure
+    return None
 
 
-def _has_fixed_seed(program: ProgramCheck) -> bool:
-    outputs = set()
-    for seed in 2, 3:
-        program.call = replace(program.call, seed=seed)
-        outputs.add(str([turn.dice or turn.output for turn in program.converse([7, 53]).turns]))
-    return len(outputs) == 1
+def _describe_success(call: Call, observation: ProgramObservation, result: ProgramResult) -> str:
+    lines = ["Every report is right for the battles fought."]
+    lines += [f"As homework it would lose marks. {failure}" for failure in result.failures]
+    if isinstance(observation.probe.result.exception, SystemExit):
+        lines.append("Outside a check, its exit() would stop the notebook's Python.")
+    if has_fixed_seed(call, observation.count_prompt):
+        lines.append("It rolls the same dice every time it starts: remove the seed for new ones.")
+    return "\n".join(lines)

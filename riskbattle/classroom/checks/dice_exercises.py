@@ -1,4 +1,4 @@
-"""The lessons' exercises whose result depends only on their arguments, with known mistakes."""
+"""The lessons' exercises that are declared by inputs, an answer and known mistakes."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,23 +6,32 @@ from itertools import product
 from operator import ge, gt
 
 from riskbattle.battle_utils import battle_score
+from riskbattle.common.parsing import SENTINEL
 from riskbattle.odds import Rules, exact_odds
 from riskbattle.tracing.step_counter import STEP_LIMIT
 
-from .exercise import DiceExercise
-from .input_grid import FACES
+from .exercise import DiceExercise, Exercise, LessonExercise
+from .failures import Mistake
 
+FACES = range(1, 7)
 STEPS_PER_ROLL = 100
 
 
 def list_hands(*sizes: int) -> list[tuple[int, ...]]:
-    """Return every hand of these sizes, the fewest and lowest dice first."""
-    return [hand for size in sizes for hand in sorted(product(FACES, repeat=size), key=sum)]
+    """Return every hand of each of `sizes` dice, the fewest and lowest dice first."""
+    hands = []
+    for size in sizes:
+        hands += sorted(product(FACES, repeat=size), key=sum)
+    return hands
 
 
-EQUAL_HIGHEST = (
-    "It fails only when the two highest dice are equal. Neither is greater than the other "
-    "then, so which of your branches runs?"
+# higher_die and biggest_die
+
+RETURNS_LOWEST = Mistake(
+    "it returns the lowest die", "Each answer is the lowest die. Do you need < or > to compare?"
+)
+IGNORES_THIRD_DIE = Mistake(
+    "it ignores the third die", "The third die never changes its answer. Do you compare it?"
 )
 
 
@@ -35,182 +44,284 @@ def _compare_strictly(a: int, b: int, c: int = 0) -> int:
 
 
 def _skip_third_die(a: int, b: int, c: int = 0) -> int:
-    return a if a > b else max(b, c)
+    if a > b:
+        return a
+    return max(b, c)
 
 
 HIGHER_DIE = DiceExercise(
-    list_inputs=lambda: list_hands(2),
+    inputs=list_hands(2),
     answer=max,
-    mistakes={lambda a, b: min(a, b): "Each answer is the lower die. Which way do you compare?"},
+    mistakes={
+        lambda a, b: min(a, b): Mistake(
+            "it returns the lower die",
+            "Each answer is the lower die. Do you need < or > to compare?",
+        ),
+    },
 )
 BIGGEST_DIE = DiceExercise(
-    list_inputs=lambda: list_hands(2, 3),
+    inputs=list_hands(2, 3),
     answer=lambda *dice: max(dice),
     mistakes={
-        _compare_strictly: EQUAL_HIGHEST,
-        _skip_third_die: "When the first die beats the second, the third is passed over.",
-        lambda *dice: min(dice): "Each answer is the lowest die. Which way do you compare?",
-        lambda *dice: max(dice[:2]): "The third die never changes its answer. Is it compared?",
+        _compare_strictly: Mistake(
+            "it fails when the two highest dice are equal",
+            "It fails only when the two highest dice are equal. Then neither is greater than the "
+            "other, so which of your branches runs?",
+        ),
+        _skip_third_die: Mistake(
+            "it ignores the third die when the first is above the second",
+            "When the first die is greater than the second, the third is ignored.",
+        ),
+        lambda *dice: min(dice): RETURNS_LOWEST,
+        lambda *dice: max(dice[:2]): IGNORES_THIRD_DIE,
     },
 )
 
 
-REPEATS = (
+# second_die
+
+REMOVES_DUPLICATES = Mistake(
+    "it counts two equal dice as one",
     "It fails only when the two highest dice are equal. They are still two dice: one is the "
-    "highest and the other is the second. Do you skip or remove repeats?"
-)
-STRICTLY_BETWEEN = (
-    "It fails only when two dice are equal. No die lies strictly between the other two then, "
-    "so which of your branches runs?"
+    "highest and the other is the second. Do you skip or remove repeats?",
 )
 
 
 def _find_strict_middle(a: int, b: int, c: int) -> int:
-    return next((die for die in (a, b) if min(a, b, c) < die < max(a, b, c)), c)
+    for die in (a, b):
+        if min(a, b, c) < die < max(a, b, c):
+            return die
+    return c
 
 
 def _find_best_below_highest(*dice: int, default: int) -> int:
-    return max((die for die in dice if die < max(dice)), default=default)
+    lower_dice = [die for die in dice if die < max(dice)]
+    return max(lower_dice, default=default)
 
 
 SECOND_DIE = DiceExercise(
-    list_inputs=lambda: list_hands(2, 3),
+    inputs=list_hands(2, 3),
     answer=lambda *dice: sorted(dice)[-2],
     mistakes={
-        lambda *dice: min(dice): (
-            "Each wrong answer is the lowest die. Of three dice, which one is second?"
+        lambda *dice: min(dice): Mistake(
+            "it returns the lowest die",
+            "Each wrong answer is the lowest die. Of three dice, which one is second?",
         ),
-        lambda *dice: max(dice): "Each answer is the highest die. Which one comes just below it?",
-        lambda *dice: dice[1]: (
-            "That is the second die passed in. The second-highest could be in any position."
+        lambda *dice: max(dice): Mistake(
+            "it returns the highest die",
+            "Each answer is the highest die. Which one comes just below it?",
         ),
-        _find_strict_middle: STRICTLY_BETWEEN,
-        lambda *dice: sorted(set(dice))[-2]: REPEATS,
-        lambda *dice: _find_best_below_highest(*dice, default=0): REPEATS,
-        lambda *dice: _find_best_below_highest(*dice, default=dice[0]): REPEATS,
+        lambda *dice: dice[1]: Mistake(
+            "it returns its second argument",
+            "That is the second die passed in. The second-highest could be in any position.",
+        ),
+        lambda *dice: min(dice[:2]): IGNORES_THIRD_DIE,
+        _find_strict_middle: Mistake(
+            "it looks for a die strictly between the others",
+            "It fails only when two dice are equal. Then no die is greater than one and less than "
+            "the other, so which of your branches runs?",
+        ),
+        lambda *dice: sorted(set(dice))[-2]: REMOVES_DUPLICATES,
+        lambda *dice: _find_best_below_highest(*dice, default=0): REMOVES_DUPLICATES,
+        lambda *dice: _find_best_below_highest(*dice, default=dice[0]): REMOVES_DUPLICATES,
     },
 )
 
 
-EQUAL_DICE = (
+# battle_score. a1 and a2 are the attacker's highest and second-highest dice, and d1 and d2 are
+# the defender's.
+
+MISJUDGES_EQUAL_DICE = Mistake(
+    "equal dice do not go to the defender",
     "It fails only where an attacker's die equals the defender's. Who wins equal dice? "
-    "They are not a tie: a tie is a battle where each side wins one pair."
+    "They are not a tie: a tie is a battle where each side wins one pair.",
 )
-ONE_PAIR_EACH = "It fails where each side wins one pair. What is the score of such a battle?"
-HIGHEST_ONLY = "The second-highest dice never change its answer. A battle compares two pairs."
-TIE_MEANS_EQUAL = (
-    "It gives 0 only when both pairs are equal dice. But equal dice go to the defender, and a "
-    "tie is a battle where each side wins one pair."
+HAS_NO_TIE = Mistake(
+    "it never returns a tie",
+    "It fails where each side wins one pair. What is the score of such a battle?",
+)
+COMPARES_HIGHEST_ONLY = Mistake(
+    "it compares only the highest dice",
+    "The second-highest dice never change its answer. A battle compares two pairs.",
 )
 
 
 def _encode_score(attacker_wins: bool, defender_wins: bool) -> int:
-    return 1 if attacker_wins else -1 if defender_wins else 0
+    if attacker_wins:
+        return 1
+    if defender_wins:
+        return -1
+    return 0
 
 
-# a1 and a2 are the attacker's highest and second-highest dice, and d1 and d2 the defender's.
+def _list_score_inputs() -> list[tuple[int, ...]]:
+    """Return the inputs that a battle can give: each side's highest die comes first."""
+    return [(a1, a2, d1, d2) for a1, a2, d1, d2 in list_hands(4) if a1 >= a2 and d1 >= d2]
+
+
 BATTLE_SCORE = DiceExercise(
-    list_inputs=lambda: [
-        (a1, a2, d1, d2) for a1, a2, d1, d2 in list_hands(4) if a1 >= a2 and d1 >= d2
-    ],
+    inputs=_list_score_inputs(),
     answer=battle_score,
     mistakes={
-        lambda a1, a2, d1, d2: _encode_score(
-            a1 >= d1 and a2 >= d2, a1 < d1 and a2 < d2
-        ): EQUAL_DICE,
-        lambda a1, a2, d1, d2: _encode_score(
-            a1 >= d1 and a2 >= d2, a1 <= d1 and a2 <= d2
-        ): EQUAL_DICE,
-        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 > d2, a1 < d1 and a2 < d2): EQUAL_DICE,
-        lambda a1, a2, d1, d2: _encode_score(
-            a1 > d1 and a2 >= d2, a1 <= d1 and a2 < d2
-        ): EQUAL_DICE,
-        lambda a1, a2, d1, d2: _encode_score(
-            a1 >= d1 and a2 > d2, a1 < d1 and a2 <= d2
-        ): EQUAL_DICE,
-        lambda a1, a2, d1, d2: _encode_score(
-            a1 > d1 and a2 > d2, (a1, a2) != (d1, d2)
-        ): TIE_MEANS_EQUAL,
-        lambda a1, a2, d1, d2: _encode_score(a1 > d1, a1 < d1): HIGHEST_ONLY,
-        lambda a1, a2, d1, d2: _encode_score(a1 > d1, True): HIGHEST_ONLY,
-        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 > d2, True): ONE_PAIR_EACH,
-        lambda a1, a2, d1, d2: _encode_score(a1 > d1 or a2 > d2, True): ONE_PAIR_EACH,
-        lambda a1, a2, d1, d2: battle_score(a1, d1, a2, d2): (
+        lambda a1, a2, d1, d2: _encode_score(a1 >= d1 and a2 >= d2, a1 < d1 and a2 < d2): (
+            MISJUDGES_EQUAL_DICE
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 >= d1 and a2 >= d2, a1 <= d1 and a2 <= d2): (
+            MISJUDGES_EQUAL_DICE
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 > d2, a1 < d1 and a2 < d2): (
+            MISJUDGES_EQUAL_DICE
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 >= d2, a1 <= d1 and a2 < d2): (
+            MISJUDGES_EQUAL_DICE
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 >= d1 and a2 > d2, a1 < d1 and a2 <= d2): (
+            MISJUDGES_EQUAL_DICE
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 > d2, (a1, a2) != (d1, d2)): Mistake(
+            "it takes a tie to mean equal dice",
+            "It gives 0 only when both pairs are equal dice. But equal dice go to the defender, "
+            "and a tie is a battle where each side wins one pair.",
+        ),
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1, a1 < d1): COMPARES_HIGHEST_ONLY,
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1, True): COMPARES_HIGHEST_ONLY,
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1 and a2 > d2, True): HAS_NO_TIE,
+        lambda a1, a2, d1, d2: _encode_score(a1 > d1 or a2 > d2, True): HAS_NO_TIE,
+        lambda a1, a2, d1, d2: battle_score(a1, d1, a2, d2): Mistake(
+            "it takes its parameters in another order",
             "It compares each side's dice with each other. Both of the attacker's dice come "
-            "first among the parameters."
+            "first among the parameters.",
         ),
-        lambda *dice: -battle_score(*dice): "Every sign is the wrong way round. Whose win is 1?",
-        lambda *dice: 2 * battle_score(*dice): (
-            "The score is 1, 0 or -1. It names the outcome, and does not count armies."
+        lambda *dice: -battle_score(*dice): Mistake(
+            "1 and -1 are swapped", "Every sign is the opposite of the right one. Whose win is 1?"
+        ),
+        lambda *dice: 2 * battle_score(*dice): Mistake(
+            "it returns a number of armies",
+            "The score is 1, 0 or -1. It names the outcome, and does not count armies.",
         ),
     },
 )
 
 
-def _sort_descending(dice: list[int]) -> list[int]:
-    return sorted(dice, reverse=True)
+# pairs_won
+
+type Hand = list[int]
 
 
-PAIRS_WON = DiceExercise(
-    list_inputs=lambda: [
-        (list(dice[:size]), list(dice[size:]))
-        for size, other_size in product((1, 2, 3), (1, 2))
-        for dice in list_hands(size + other_size)
-    ],
-    answer=lambda attacker, defender: sum(
-        map(gt, _sort_descending(attacker), _sort_descending(defender))
-    ),
+def _list_pairs_of_hands() -> list[tuple[Hand, Hand]]:
+    """Return every roll of one to three dice against one or two."""
+    pairs: list[tuple[Hand, Hand]] = []
+    for attacker_size, defender_size in product((1, 2, 3), (1, 2)):
+        attacker_hands = map(list, list_hands(attacker_size))
+        defender_hands = map(list, list_hands(defender_size))
+        pairs += product(attacker_hands, defender_hands)
+    return pairs
+
+
+def _count_pairs_won(attacker: Hand, defender: Hand, beats: Callable[[int, int], bool] = gt) -> int:
+    return sum(map(beats, sorted(attacker, reverse=True), sorted(defender, reverse=True)))
+
+
+PAIRS_WON = LessonExercise(
+    inputs=_list_pairs_of_hands(),
+    answer=_count_pairs_won,
     mistakes={
-        lambda attacker, defender: sum(map(gt, attacker, defender)): (
-            "The dice are paired in the order that they were rolled. Which should meet first?"
+        lambda attacker, defender: sum(map(gt, attacker, defender)): Mistake(
+            "it does not sort the dice",
+            "The dice are paired in the order that they were rolled. Which two should be "
+            "compared first?",
         ),
-        lambda attacker, defender: sum(map(gt, sorted(attacker), sorted(defender))): (
-            "The lowest dice are paired first. Which end does sorted() start from?"
+        lambda attacker, defender: sum(map(gt, sorted(attacker), sorted(defender))): Mistake(
+            "it pairs the lowest dice first",
+            "The lowest dice are paired first. Which die does sorted() put first?",
         ),
-        lambda attacker, defender: sum(
-            map(ge, _sort_descending(attacker), _sort_descending(defender))
-        ): ("It fails only where a pair is equal dice. Who wins those?"),
-        lambda attacker, defender: int(max(attacker) > max(defender)): (
-            "It counts only the first pair. When each side has two dice or more, there are two."
+        lambda attacker, defender: _count_pairs_won(attacker, defender, ge): Mistake(
+            "equal dice go to the attacker",
+            "It fails only where a pair is equal dice. Who wins those?",
+        ),
+        lambda attacker, defender: int(max(attacker) > max(defender)): Mistake(
+            "it compares only the highest dice",
+            "It counts only the first pair. When each side has two dice or more, there are two.",
         ),
     },
-    has_input_grid=False,
 )
+
+
+# count_wins
 
 
 @cache
 def _count_rolls(outcome: str, sides: int) -> int:
+    """Return how many rolls of five dice with `sides` sides have `outcome`, a field of Odds."""
     if sides < 2:  # every pair is equal dice
         return sides if outcome == "defender_wins" else 0
     rules = Rules(attacker_sides=sides, defender_sides=sides)
     return int(getattr(exact_odds(rules), outcome) * rules.rolls)
 
 
-def _create_counter(outcome: str, fewer_sides: int = 0) -> Callable[[int], int]:
-    return lambda sides: _count_rolls(outcome, sides - fewer_sides)
+def _sum_scores(sides: int) -> int:
+    return _count_rolls("attacker_wins", sides) - _count_rolls("defender_wins", sides)
 
 
-COUNT_WINS = DiceExercise(
-    list_inputs=lambda: [(sides,) for sides in range(2, 7)],
-    answer=_create_counter("attacker_wins"),
+COUNT_WINS = LessonExercise(
+    inputs=[(sides,) for sides in range(2, 7)],
+    answer=lambda sides: _count_rolls("attacker_wins", sides),
     mistakes={
-        _create_counter("attacker_wins", fewer_sides=1): (
-            "That is the count for dice with one side fewer. Which faces do your loops visit?"
+        lambda sides: _count_rolls("attacker_wins", sides - 1): Mistake(
+            "its loops leave out one face",
+            "That is the count for dice with one side fewer. Which faces do your loops use?",
         ),
-        _create_counter("defender_wins"): "Those are the defender's wins, which score -1.",
-        lambda sides: sides**5 - _count_rolls("ties", sides): (
-            "That counts the defender's wins too. An if takes -1 as true: compare with 1."
+        lambda sides: _count_rolls("defender_wins", sides): Mistake(
+            "it counts the defender's wins", "Those are the defender's wins, which score -1."
         ),
-        lambda sides: _count_rolls("attacker_wins", sides) - _count_rolls("defender_wins", sides): (
-            "That is the sum of the scores, so each -1 takes a win away. Count only the 1s."
+        lambda sides: sides**5 - _count_rolls("ties", sides): Mistake(
+            "it counts both sides' wins",
+            "That counts the defender's wins too. An if takes -1 as true: compare with 1.",
         ),
-        lambda sides: _count_rolls("attacker_wins", 6): (
-            "That is the count for six sides, whatever sides is. Do your loops use it?"
+        _sum_scores: Mistake(
+            "it adds the scores",
+            "That is the sum of the scores, so each -1 subtracts a win. Count only the 1s.",
         ),
-        _create_counter("ties"): "Those are the ties. The attacker's win scores 1.",
-        lambda sides: sides**5: "That is every roll. Count only those that score 1.",
+        lambda sides: _count_rolls("attacker_wins", 6): Mistake(
+            "it ignores its parameter",
+            "That is the count for six sides, whatever sides is. Do your loops use it?",
+        ),
+        lambda sides: _count_rolls("ties", sides): Mistake(
+            "it counts the ties", "Those are the ties. The attacker's win scores 1."
+        ),
+        lambda sides: sides**5: Mistake(
+            "it counts every roll", "That is every roll. Count only those that score 1."
+        ),
     },
     input_noun="input",
-    has_input_grid=False,
-    get_limit=lambda sides: STEP_LIMIT + STEPS_PER_ROLL * sides**5,
+    get_step_limit=lambda sides: STEP_LIMIT + STEPS_PER_ROLL * sides**5,
+)
+
+
+# add_up_counts
+
+
+def _read_numbers() -> list[int]:
+    """Read numbers until the sentinel, and return them with the sentinel last."""
+    numbers = [int(input())]
+    while numbers[-1] != SENTINEL:
+        numbers.append(int(input()))
+    return numbers
+
+
+ADD_UP_COUNTS = Exercise(
+    typed=[[5, -1], [5, 20, -1], [-1], [1, 1, 300, 4_000, -1], [*range(2, 40), -1]],
+    answer=lambda: sum(_read_numbers()[:-1]),
+    mistakes={
+        lambda: sum(_read_numbers()): (
+            "The -1 is added too. Test each number before you add it to the total."
+        ),
+        lambda: sum(_read_numbers()[1:]): (
+            "The first count is left out, and the -1 is added. Add first, then ask again."
+        ),
+        lambda: sum(_read_numbers()[-2:-1]): (
+            "That is the last count alone. Do you add each count to the total?"
+        ),
+        lambda: len(_read_numbers()) - 1: "That is how many counts were typed, not their sum.",
+    },
 )

@@ -1,6 +1,7 @@
 """`check` and `expose`: from a function to its exercise, and so to its feedback."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from riskbattle.common.validation import validate_type
 from riskbattle.tracing.introspection import (
@@ -13,9 +14,11 @@ from riskbattle.tracing.introspection import (
 )
 from riskbattle.tracing.results import describe_result
 
+from .calls import Call
 from .challenges import CHALLENGES
 from .checklist import check_main
 from .dice_exercises import (
+    ADD_UP_COUNTS,
     BATTLE_SCORE,
     BIGGEST_DIE,
     COUNT_WINS,
@@ -25,24 +28,26 @@ from .dice_exercises import (
     list_hands,
 )
 from .exercise import Exercise
-from .failures import NOT_ATTEMPTED, Call, Failure
+from .failures import NOT_ATTEMPTED, NOT_WRITTEN, Failure
 from .feedback import Feedback
-from .helpers import HELPER_CHECKERS, HELPER_NAMES, Checker, bind_instance, map_spellings
+from .helpers import HELPER_CHECKERS, Checker, bind_instance
 from .hints import explain_failure
 from .matching import matches
+from .roles import map_spellings
 from .scripted.invade import check_invade
-from .scripted.loops import ESTIMATE_TIES, FIGHT_BATTLES, check_add_up_counts
+from .scripted.loop_exercises import ESTIMATE_TIES, FIGHT_BATTLES
+from .trials import run_trials
 
 CHECKERS: dict[str, Checker] = {
     "higher_die": HIGHER_DIE.check_function,
     **HELPER_CHECKERS,
     "count_wins": COUNT_WINS.check_function,
     "fight_battles": FIGHT_BATTLES.check_function,
-    "add_up_counts": check_add_up_counts,
+    "add_up_counts": ADD_UP_COUNTS.check_function,
     "estimate_ties": ESTIMATE_TIES.check_function,
     "invade": check_invade,
     "main": check_main,
-    **{name: challenge.check_function for name, challenge in CHALLENGES.items()},
+    **{name: exercise.check_function for name, exercise in CHALLENGES.items()},
 }
 SUSPECT_EXERCISES = {
     "biggest_die": BIGGEST_DIE,
@@ -53,7 +58,9 @@ SUSPECT_EXERCISES = {
 
 
 def check(function: Function, exercise: Exercise | None = None) -> Feedback:
-    """Test a student's function. Without an `exercise`, its name says which one it answers.
+    """Test a student's `function` against `exercise`, and return the feedback.
+
+    Without an `exercise`, the function's name says which of the lessons' exercises it answers.
 
     >>> def biggestDie(*dice):
     ...     return max(dice)
@@ -62,25 +69,30 @@ def check(function: Function, exercise: Exercise | None = None) -> Feedback:
     It is right on all 252 possible inputs.
     """
     validate_function(function)
-    checker: Checker
     if exercise is None:
         name, role = find_role(function, CHECKERS)
         checker = CHECKERS[role]
     else:
         validate_type("exercise", exercise, Exercise, "an Exercise")
-        name, checker = get_name(function), exercise.check_function
+        name = get_name(function)
+        checker = exercise.check_function
     if is_blank(function):
         details = "Put your code in place of the dots, then run the cell again."
-        return Feedback(name, [Failure(NOT_ATTEMPTED, "is not written yet", details)])
+        failure = Failure(verdict=NOT_ATTEMPTED, symptom=NOT_WRITTEN, details=details)
+        return Feedback(name, [failure])
+
     feedback = checker(bind_instance(function), name)
-    if explained := [explain_failure(failure, HELPER_NAMES) for failure in feedback.failures]:
-        feedback.failures = [failure for failure, _ in explained]
-        feedback.recording = explained[0][1]
-    return feedback
+    if feedback.passed:
+        return feedback
+    explanations = [explain_failure(failure) for failure in feedback.failures]
+    failures = [explanation.failure for explanation in explanations]
+    return replace(feedback, failures=failures, recording=explanations[0].recording)
 
 
 def expose(suspect: Function, *dice: object) -> Feedback:
-    """Try one input on a wrong function named `suspect_...`. It passes if the bug shows.
+    """Call `suspect`, a wrong function named `suspect_...`, with `dice`, and return the feedback.
+
+    The feedback has passed if `suspect` is wrong on those dice.
 
     >>> def suspect_biggest_die(a, b):
     ...     return a
@@ -94,30 +106,47 @@ def expose(suspect: Function, *dice: object) -> Feedback:
         )
     validate_function(suspect)
     name, role = find_role(suspect, SUSPECT_EXERCISES, prefix="suspect_")
-    exercise, call = SUSPECT_EXERCISES[role], Call(suspect, name, dice)
+    exercise = SUSPECT_EXERCISES[role]
+    call = Call(suspect, name, dice)
     case = next((case for case in exercise.cases if matches(dice, case.arguments)), None)
     if case is None or not accepts(suspect, len(dice)):
-        hint = "Give one whole number from 1 to 6, with no point, for each parameter."
-        if exercise is BATTLE_SCORE and any(matches(dice, hand) for hand in list_hands(4)):
-            hint = "A side's second-highest die cannot be above its highest."
-        details = f"No battle calls {call}."
-        return Feedback(name, [Failure("Not a real input", "is not called", details, hint=hint)])
-    [trial] = exercise.run_cases(suspect, [case])
+        return Feedback(name, [_create_input_failure(call, exercise)])
+
+    [trial] = run_trials(suspect, [case])
     outcome = describe_result(trial.result)
     if trial.is_correct:
         details = f"{call} {outcome} That is right, so try other dice."
-        return Feedback(name, [Failure("Not exposed yet", "is right", details)])
-    message = f"You found the bug. {call} should return {case.expected}, but it {outcome}"
-    return Feedback(name, [], message)
+        failure = Failure(verdict="Not exposed yet", symptom="is right", details=details)
+        return Feedback(name, [failure])
+    message = f"You found the bug. {call} should return {case.expected_value}, but it {outcome}"
+    return Feedback(name, success_message=message)
 
 
 def find_role(function: Function, roles: Collection[str], prefix: str = "") -> tuple[str, str]:
-    """Return the name of `function` as the student spells it, and which of `roles` it has."""
-    spellings = {prefix + spelling: role for spelling, role in map_spellings(roles).items()}
+    """Return the name of `function` as the student spells it, and which of `roles` it has.
+
+    The name must be `prefix`, then a spelling of the role. Otherwise raise ValueError.
+    """
+    roles_by_name = {prefix + spelling: role for spelling, role in map_spellings(roles).items()}
     # A lambda, or a decorator's wrapper, is known only by the variable that holds it.
     namespace = getattr(unwrap_function(function), "__globals__", {})
-    for name in get_name(function), *[name for name in namespace if namespace[name] is function]:
-        if name in spellings:
-            return name, spellings[name]
+    variable_names = [name for name, value in namespace.items() if value is function]
+    for name in (get_name(function), *variable_names):
+        if name in roles_by_name:
+            return name, roles_by_name[name]
     choices = ", ".join(prefix + role for role in roles)
     raise ValueError(f"function must be named one of {choices}, not {get_name(function)!r}")
+
+
+def _create_input_failure(call: Call, exercise: Exercise) -> Failure:
+    """Return the failure for a `call` whose arguments are not an input of `exercise`."""
+    hint = "Give one whole number from 1 to 6, with no decimal point, for each parameter."
+    are_four_dice = any(matches(call.arguments, hand) for hand in list_hands(4))
+    if exercise is BATTLE_SCORE and are_four_dice:
+        hint = "A side's second-highest die cannot be above its highest."
+    return Failure(
+        verdict="Not a real input",
+        symptom="is not called",
+        details=f"No battle calls {call}.",
+        hint=hint,
+    )

@@ -1,158 +1,187 @@
-"""A failed check: the call that shows it, the criteria that it fails, and its words."""
+"""A failed check as data, and the failures that any function can have."""
 
-import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from enum import StrEnum, auto
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 from riskbattle.common.formatting import format_count
-from riskbattle.tracing.allowlist import Allowlist
 from riskbattle.tracing.introspection import Function, accepts
 from riskbattle.tracing.results import (
     CallResult,
     InputExhausted,
+    Location,
     StepLimitExceeded,
     describe_result,
-    format_call,
+    format_exception,
 )
-from riskbattle.tracing.step_counter import STEP_LIMIT
 from riskbattle.tracing.values import format_value
 
-from .matching import get_type, has_type_of, locate_difference
+from .calls import Call
+from .criteria import FUNCTION_CRITERIA, Criteria, Criterion
+from .matching import describe_first_difference, get_type, has_type_of
+from .transcript import Transcript
 
-SEED = 1  # checks roll the same dice every time, so the same code gets the same verdict
-PROGRAM = "The program"  # the name of a Call that runs a whole file
-NOT_ATTEMPTED, NOT_CHECKED = "Not attempted", "Not checked"
-# The verdict and the cause, for each exception that is not an ordinary error.
-EXCEPTION_HEADINGS = {
-    NotImplementedError: (NOT_ATTEMPTED, "is not written yet"),
+NOT_ATTEMPTED = "Not attempted"
+NOT_CHECKED = "Not checked"
+NOT_WRITTEN = "is not written yet"
+# The verdict and the symptom for each exception that is not an ordinary error.
+SPECIAL_EXCEPTIONS: dict[type[BaseException], tuple[str, str]] = {
+    NotImplementedError: (NOT_ATTEMPTED, NOT_WRITTEN),
     StepLimitExceeded: ("Did not finish", "does not finish"),
     InputExhausted: ("Asked for input", "waits for input"),
     SystemExit: ("Called exit()", "calls exit()"),
 }
 
-type Arguments = tuple[Any, ...]
+
+class Mistake(NamedTuple):
+    """A known mistake."""
+
+    summary: str  # for the teacher, in the same words for every student who makes it
+    hint: str  # for the student
 
 
-class Criterion(StrEnum):
-    """One requirement of the assignment. So is the use of each utility, which goes by its name."""
-
-    HEADER = auto()
-    VALUE = auto()
-    ASKS = auto()
-    EXITS = auto()
-    REPEATS = auto()
-    COUNT = auto()
-    DICE = auto()
-    PROMPT = auto()
-    WORDS = auto()
-    LAYOUT = auto()
-    LOSSES = auto()
-    PERCENTS = auto()
-
-
-FIGURES = Criterion.LOSSES, Criterion.PERCENTS
-REPORT = Criterion.WORDS, Criterion.LAYOUT, *FIGURES
-OUTPUT = *REPORT, Criterion.PROMPT
-LOOPS = Criterion.ASKS, Criterion.EXITS, Criterion.REPEATS, Criterion.COUNT
-
-
-@dataclass(slots=True)
-class Call:
-    """All that is needed to repeat one call of a student's function."""
-
-    function: Function
-    name: str
-    arguments: Arguments = ()
-    input_lines: Sequence[object] = ()
-    dice: list[int] = field(default_factory=list)  # the face given to each draw from `random`
-    earlier_calls: Sequence[Arguments] = ()
-    limit: int = STEP_LIMIT
-    seed: int = SEED
-    allowlist: Allowlist | None = None  # if None, it is derived from `function`
-
-    def __str__(self) -> str:
-        text = PROGRAM if self.name == PROGRAM else format_call(self.name, self.arguments)
-        if typed := [str(line) or "Enter" for line in self.input_lines]:
-            shown = typed if len(typed) <= 6 else [*typed[:4], "...", typed[-1]]
-            text += f", with {', then '.join(shown)} typed,"
-        if len(self.earlier_calls) == 1:
-            return f"After {format_call(self.name, self.earlier_calls[0])}, {text}"
-        if self.earlier_calls:
-            return f"After {len(self.earlier_calls):,} other calls, {text}"
-        return text
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Failure:
-    """An observation that contradicts the exercise. No logic reads its words."""
+    """An observation that contradicts the exercise. `str()` gives its details and its hint."""
 
-    verdict: str
-    cause: str  # a predicate, in the same words for every student who makes the mistake
-    details: str
+    verdict: str  # the heading, such as "Wrong value"
+    symptom: str  # a predicate, such as "returns a wrong value"
+    details: str  # the evidence, in sentences
+    diagnosis: str = ""  # what separates this mistake from others with the same symptom
+    hint: str = ""  # only if the evidence proves it
+    criteria: Criteria = (Criterion.VALUE,)  # the first decides its step in the checklist
     call: Call | None = None  # with `result`, if one call shows the failure
     result: CallResult | None = None
-    criteria: tuple[str, ...] = (Criterion.VALUE,)
-    hint: str = ""  # only if the cause is proved
+    is_exception: bool = False  # the failure is `result.exception`, not something before it
     is_structural: bool = False  # the behaviour is right, but the assignment asks for other code
+    transcript: Transcript | None = None
+
+    @property
+    def cause(self) -> str:
+        """A readable key that two failures share only if their mistake is the same."""
+        if self.diagnosis:
+            return f"{self.symptom}: {self.diagnosis}"
+        return self.symptom
+
+    @property
+    def location(self) -> Location | None:
+        """The student's line that raised, or the endless loop, if the failure is an exception."""
+        if self.is_exception and self.result:
+            return self.result.location
+        return None
+
+    def attribute_to(self, mistake: Mistake | None) -> Self:
+        """Return a copy that has the summary and the hint of `mistake`, if there is one."""
+        if mistake is None:
+            return self
+        return replace(self, diagnosis=mistake.summary, hint=mistake.hint)
 
     def __str__(self) -> str:
-        return f"{self.details}\nHint: {self.hint}" if self.hint else self.details
+        if self.hint:
+            return f"{self.details}\nHint: {self.hint}"
+        return self.details
 
 
-def copy_arguments(arguments: Arguments) -> Arguments:
-    """Copy mutable arguments, since a function may sort or empty a list."""
-    return tuple([value if type(value) is int else copy.deepcopy(value) for value in arguments])
-
-
-def check_parameters(function: Function, argument_count: int) -> list[Failure]:
+def check_parameters(function: Function, argument_count: int) -> Failure | None:
+    """Return a failure unless `function` can be called with `argument_count` arguments."""
     if accepts(function, argument_count):
-        return []
+        return None
     values = format_count(argument_count, "value") if argument_count else "no values"
-    details = f"Its def line must let it be called with {values}."
-    criteria = Criterion.HEADER, Criterion.VALUE
-    return [Failure("Wrong parameters", "has the wrong parameters", details, criteria=criteria)]
+    return Failure(
+        verdict="Wrong parameters",
+        symptom="has the wrong parameters",
+        details=f"The check calls it with {values}, but its def line does not allow that.",
+        criteria=FUNCTION_CRITERIA,
+    )
 
 
-def create_exception_failure(call: Call, result: CallResult) -> Failure:
-    error_type: Any = type(result.exception)
-    default = "Raised an error", f"raises {error_type.__name__}"
-    verdict, cause = EXCEPTION_HEADINGS.get(error_type, default)
-    return Failure(verdict, cause, f"{call} {describe_result(result)}", call, result)
+def create_exception_failure(call: Call, result: CallResult, criteria: Criteria) -> Failure:
+    """Return the failure of `criteria` for a `call` whose `result` is an exception."""
+    assert result.exception is not None
+    exception_type = type(result.exception)
+    diagnosis = ""
+    if exception_type in SPECIAL_EXCEPTIONS:
+        verdict, symptom = SPECIAL_EXCEPTIONS[exception_type]
+    else:
+        verdict = "Raised an error"
+        symptom = f"raises {exception_type.__name__}"
+        diagnosis = format_exception(result.exception).partition(": ")[2]
+    return Failure(
+        verdict=verdict,
+        symptom=symptom,
+        diagnosis=diagnosis,
+        details=f"{call} {describe_result(result)}",
+        criteria=criteria,
+        call=call,
+        result=result,
+        is_exception=True,
+    )
 
 
-def create_failure(call: Call, result: CallResult, expected: Any, required: str = "") -> Failure:
-    """Describe a `result` that is not `expected`. `required` is for a result of the wrong type."""
-    criteria, actual = (Criterion.HEADER, Criterion.VALUE), format_value(result.value)
+def create_result_failure(call: Call, result: CallResult, expected: Any) -> Failure:
+    """Return the failure for a `call` whose `result` is not the value `expected`."""
+    if result.exception is not None or not has_type_of(result.value, expected):
+        requirement = f"the {get_type(expected).__name__} {format_value(expected)}"
+        return create_type_failure(call, result, requirement)
+    actual_text = format_value(result.value)
+    details = f"{call} returned {actual_text}, but should return {format_value(expected)}."
+    return Failure(
+        verdict="Wrong value",
+        symptom="returns a wrong value",
+        diagnosis=f"{call} returns {actual_text}",
+        details=details + describe_first_difference(result.value, expected),
+        call=call,
+        result=result,
+    )
+
+
+def create_type_failure(call: Call, result: CallResult, requirement: str) -> Failure:
+    """Return the failure for a `call` whose `result` is an exception, or has the wrong type.
+
+    `requirement` says what the call should return, such as "True or False".
+    """
     if result.exception is not None:
-        return replace(create_exception_failure(call, result), criteria=criteria)
-    if has_type_of(result.value, expected) and not required:
-        details = f"{call} returned {actual}, but should return {format_value(expected)}."
-        details += locate_difference(result.value, expected)
-        return Failure("Wrong value", "returns a wrong value", details, call, result)
-    verdict, cause = "Returned None", "returns None"
-    if result.value is not None:
-        verdict, cause = "Wrong type", "returns the wrong type"
-        actual += f", of type {get_type(result.value).__name__}"
-    required = required or f"the {get_type(expected).__name__} {format_value(expected)}"
-    details = f"{call} returned {actual}. It should return {required}."
-    return Failure(verdict, cause, details, call, result, criteria)
+        return create_exception_failure(call, result, FUNCTION_CRITERIA)
+    if result.value is None:
+        verdict = "Returned None"
+        symptom = "returns None"
+        actual_text = "None"
+    else:
+        type_name = get_type(result.value).__name__
+        verdict = "Wrong type"
+        symptom = f"returns a value of type {type_name}"
+        actual_text = f"{format_value(result.value)}, of type {type_name}"
+    return Failure(
+        verdict=verdict,
+        symptom=symptom,
+        details=f"{call} returned {actual_text}. It should return {requirement}.",
+        criteria=FUNCTION_CRITERIA,
+        call=call,
+        result=result,
+    )
 
 
-def match_mistake[T](mistakes: Mapping[T, str], is_match: Callable[[T], bool]) -> str:
-    """Return the hint of the `mistakes` that behave like the student's code, if there is one."""
-    hints = {hint for mistake, hint in mistakes.items() if is_match(mistake)}
-    return hints.pop() if len(hints) == 1 else ""
+def match_mistake[T](
+    mistakes: Mapping[T, Mistake], is_match: Callable[[T], bool]
+) -> Mistake | None:
+    """Return the mistake whose wrong behaviour, its key in `mistakes`, satisfies `is_match`.
+
+    Return None if no mistake matches, or if the evidence cannot separate two that do.
+    """
+    matching = {mistake for behaviour, mistake in mistakes.items() if is_match(behaviour)}
+    return matching.pop() if len(matching) == 1 else None
 
 
-def find_first[T](check: Callable[[T], Failure | None], items: Iterable[T]) -> Failure | None:
-    return next(filter(None, map(check, items)), None)
+def find_first_failure[T](
+    judge: Callable[[T], Failure | None], observations: Iterable[T]
+) -> Failure | None:
+    """Return the first failure that `judge` finds in any of `observations`."""
+    for observation in observations:
+        if failure := judge(observation):
+            return failure
+    return None
 
 
 def indent_lines(lines: Sequence[str]) -> str:
+    """Return `lines` as an indented block that can follow a colon."""
     return "".join(f"\n    {line}" for line in lines or ["(nothing)"])
-
-
-def contrast_lines(actual: Sequence[str], expected: Sequence[str]) -> str:
-    return f"printed:{indent_lines(actual)}\nIt should be:{indent_lines(expected)}"

@@ -1,8 +1,7 @@
-"""The small functions that a larger one calls: their names, and their own checks."""
+"""Helpers: the small functions that a student's larger function calls, and their own checks."""
 
 import inspect
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from types import FrameType, MethodType
 from typing import NamedTuple
@@ -10,12 +9,15 @@ from typing import NamedTuple
 from riskbattle.tracing.introspection import Function
 from riskbattle.tracing.monitor import Monitor
 
+from .calls import SEED
 from .dice_exercises import BATTLE_SCORE, BIGGEST_DIE, PAIRS_WON, SECOND_DIE
 from .die_exercise import check_die
-from .failures import SEED, Failure
+from .failures import Failure
 from .feedback import Feedback
 
-type Checker = Callable[[Function, str], Feedback]
+type Checker = Callable[
+    [Function, str], Feedback
+]  # takes a function, and the student's name for it
 
 UTILITY_CHECKERS: dict[str, Checker] = {
     "new_die_val": check_die,
@@ -27,51 +29,54 @@ HELPER_CHECKERS = UTILITY_CHECKERS | {"pairs_won": PAIRS_WON.check_function}
 
 
 class Helper(NamedTuple):
+    """A function of the student's own that was seen to be called."""
+
     name: str  # as the student spells it
     function: Function
 
 
-def map_spellings(roles: Iterable[str]) -> dict[str, str]:
-    """Map the Python and Java spelling of each role, which is a function's name, to the role.
-
-    >>> map_spellings(["new_die_val"])
-    {'new_die_val': 'new_die_val', 'newDieVal': 'new_die_val'}
-    """
-    java = {re.sub("_(.)", lambda match: match[1].upper(), role): role for role in roles}
-    return {role: role for role in java.values()} | java
-
-
-HELPER_NAMES = map_spellings(HELPER_CHECKERS)
-
-
 def bind_instance(function: Function) -> Function:
-    """If `function` is a method that takes `self`, bind it to a new instance of its class."""
-    if inspect.isfunction(function) and function.__code__.co_varnames[:1] == ("self",):
-        owner = function.__globals__.get(function.__qualname__.partition(".")[0])
-        if inspect.isclass(owner):
-            with Monitor(function, SEED) as monitor:
-                return MethodType(function, monitor.call(owner).value or owner)
-    return function
+    """Return `function`, bound to a new instance of its class if it is a method that takes self."""
+    if not inspect.isfunction(function) or function.__code__.co_varnames[:1] != ("self",):
+        return function
+    class_name = function.__qualname__.partition(".")[0]
+    owner = function.__globals__.get(class_name)
+    if not inspect.isclass(owner):
+        return function
+    with Monitor(function, SEED) as monitor:
+        instance = monitor.call(owner).value
+    return MethodType(function, instance or owner)
 
 
-def find_helper(frame: FrameType) -> Function | None:
-    """Return the function or method that `frame` runs, with its decorators."""
-    variables, name = frame.f_locals, frame.f_code.co_name
-    owner_name, _, _ = frame.f_code.co_qualname.rpartition(".")
-    if owner_name and not owner_name.endswith("<locals>"):
-        return getattr(variables.get("self") or frame.f_globals.get(owner_name), name, None)
-    enclosing = frame.f_back.f_locals if owner_name and frame.f_back else frame.f_globals
-    return enclosing.get(name)
+def find_function(frame: FrameType) -> Function | None:
+    """Return the function or method that `frame` runs, with its decorators, if it can be found."""
+    name = frame.f_code.co_name
+    owner_name = frame.f_code.co_qualname.rpartition(".")[0]
+    if not owner_name:
+        return frame.f_globals.get(name)
+    if owner_name.endswith("<locals>"):
+        return frame.f_back.f_locals.get(name) if frame.f_back else None
+    owner = frame.f_locals.get("self") or frame.f_globals.get(owner_name)
+    return getattr(owner, name, None)
 
 
 def check_helpers(
-    helpers: Mapping[str, Helper], caller: str, checkers: Mapping[str, Checker] = HELPER_CHECKERS
+    helpers: Mapping[str, Helper],
+    caller_name: str,
+    checkers: Mapping[str, Checker] = HELPER_CHECKERS,
 ) -> list[Failure]:
-    """Return the first failure of each of `helpers`, given by role, that fails its own check."""
+    """Return the first failure of each of `helpers` that fails its own check.
+
+    `helpers` and `checkers` are indexed by role. `caller_name` is the function that uses them.
+    """
     failures = []
     for role, check_function in checkers.items():
-        if helper := helpers.get(role):
-            preface = f"{caller} uses {helper.name}, which fails its own check.\n"
-            for failure in check_function(helper.function, helper.name).failures[:1]:
-                failures.append(replace(failure, details=preface + failure.details))
+        helper = helpers.get(role)
+        if helper is None:
+            continue
+        feedback = check_function(helper.function, helper.name)
+        if not feedback.passed:
+            failure = feedback.failures[0]
+            preface = f"{caller_name} uses {helper.name}, which fails its own check."
+            failures.append(replace(failure, details=f"{preface}\n{failure.details}"))
     return failures

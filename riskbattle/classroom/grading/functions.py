@@ -7,9 +7,12 @@ from functools import update_wrapper
 from inspect import signature
 from pathlib import Path
 
-from riskbattle.classroom.checks.failures import SEED, Criterion, Failure
-from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
-from riskbattle.classroom.checks.structure import CallCounter
+from riskbattle.classroom.checks.call_counter import CallCounter
+from riskbattle.classroom.checks.calls import SEED
+from riskbattle.classroom.checks.criteria import Criterion
+from riskbattle.classroom.checks.failures import Failure
+from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS
+from riskbattle.classroom.checks.roles import map_spellings
 from riskbattle.tracing.introspection import accepts, is_blank
 from riskbattle.tracing.monitor import Monitor
 

@@ -12,7 +12,7 @@ from types import CodeType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from riskbattle import battle_utils
-from riskbattle.classroom.checks.failures import SEED
+from riskbattle.classroom.checks.calls import SEED
 from riskbattle.classroom.checks.helpers import bind_instance
 from riskbattle.common.validation import is_integer
 from riskbattle.tracing.allowlist import Allowlist

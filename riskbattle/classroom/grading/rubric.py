@@ -1,25 +1,25 @@
 """The rubric: each element is a few tests, and a test with no outcome was not observed."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from riskbattle.classroom.checks.failures import (
-    LOOPS,
-    OUTPUT,
-    PROGRAM,
-    SEED,
-    Call,
+from riskbattle.classroom.checks.call_counter import CallCounter
+from riskbattle.classroom.checks.calls import PROGRAM, SEED, Call
+from riskbattle.classroom.checks.criteria import (
+    LOOP_CRITERIA,
+    OUTPUT_CRITERIA,
+    PROGRAM_CRITERIA,
+    USAGE_CRITERIA,
     Criterion,
-    Failure,
 )
-from riskbattle.classroom.checks.helpers import HELPER_NAMES, UTILITY_CHECKERS
+from riskbattle.classroom.checks.failures import Failure
+from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS
 from riskbattle.classroom.checks.hints import explain_failure
-from riskbattle.classroom.checks.scripted.program import ALL_CRITERIA, ProgramCheck
-from riskbattle.classroom.checks.scripted.script import STANDARD_ROLES
-from riskbattle.classroom.checks.structure import USAGE, CallCounter
+from riskbattle.classroom.checks.roles import STANDARD_ROLES
+from riskbattle.classroom.checks.scripted.judge.program import ProgramResult
+from riskbattle.classroom.checks.scripted.program import check_program
 from riskbattle.tracing.introspection import is_blank
 from riskbattle.tracing.monitor import Monitor
 
@@ -30,7 +30,11 @@ from .program import Definition, Program, has_main_signature
 type Test = tuple[str, str]  # an element, and a function's role or a criterion
 
 FUNCTION_SUBJECTS = {"names": ROLES, "placement": ROLES, "signatures": ROLES, "values": ROLES[:-1]}
-PROGRAM_SUBJECTS = {"loops": LOOPS, "uses_utilities": USAGE, "output": OUTPUT}
+PROGRAM_SUBJECTS = {
+    "loops": LOOP_CRITERIA,
+    "uses_utilities": USAGE_CRITERIA,
+    "output": OUTPUT_CRITERIA,
+}
 FUNCTION_ELEMENTS: dict[str, str] = {Criterion.HEADER: "signatures", Criterion.VALUE: "values"}
 
 
@@ -66,7 +70,9 @@ class Rubric:
                 self._grade_main() if role == "main" else self._grade_utility(role)
             except UngradableError as error:
                 if role == "main" and isinstance(error.__cause__, SyntaxError):
-                    self.crashes.append(self._fail(_list_program_tests(OUTPUT), error.args[0]))
+                    self.crashes.append(
+                        self._fail(_list_program_tests(OUTPUT_CRITERIA), error.args[0])
+                    )
                 else:
                     self.deductions.append(error.args[0])
         yield ""
@@ -107,8 +113,8 @@ class Rubric:
             main = None
         path = main.path if main else self.finder.find_script()
         submitted = path and self._check_program(path, main, set(self.finder.chosen))
-        if not path or not submitted or "main" in submitted.counter.package_names:
-            tests = _list_function_tests("main") + _list_program_tests(ALL_CRITERIA)
+        if not path or not submitted or "main" in submitted.package_names:
+            tests = _list_function_tests("main") + _list_program_tests(PROGRAM_CRITERIA)
             self._deduct(tests, Deduction("main is missing, blank, or imported from riskbattle"))
             return
         self._grade_location("main", main.name if main else "", path)
@@ -118,30 +124,35 @@ class Rubric:
             self._deduct([("signatures", "main")], deduction)
         self._grade_program(path, main, submitted)
 
-    def _grade_program(self, path: Path, main: Definition | None, submitted: ProgramCheck) -> None:
+    def _grade_program(self, path: Path, main: Definition | None, submitted: ProgramResult) -> None:
         marked = self._choose_run(path, main, submitted)
         for failure in filter(None, [submitted.crash, *marked.failures]):
+            criteria = failure.criteria
+            if failure is submitted.crash:  # a crash before the report costs all of `output`
+                criteria = OUTPUT_CRITERIA
+            if failure is marked.crash:
+                criteria = (*failure.criteria, *OUTPUT_CRITERIA)
             is_crash = failure in (submitted.crash, marked.crash)
             if is_crash and not marked.crash:
                 details = f"{failure.details}\nIt does not crash once its utilities are right."
                 failure = replace(failure, details=details)
             if main and failure.call:  # a trace has values only for a function that exists already
-                failure = replace(failure, call=replace(failure.call, function=main.function))
+                failure = replace(failure, call=failure.call._replace(function=main.function))
             deduction = self._describe(failure, "the program", path, main.name if main else "")
-            deduction = self._fail(_list_program_tests(failure.criteria), deduction)
+            deduction = self._fail(_list_program_tests(criteria), deduction)
             (self.crashes if is_crash else self.deductions).append(deduction)
-        self._confirm(_list_program_tests(marked.observed))
+        self._confirm(_list_program_tests(marked.observed_criteria))
 
     def _choose_run(
-        self, path: Path, main: Definition | None, submitted: ProgramCheck
-    ) -> ProgramCheck:
+        self, path: Path, main: Definition | None, submitted: ProgramResult
+    ) -> ProgramResult:
         """Run it again with correct utilities, and return the run that meets more criteria."""
         swapped_roles = self.program.substitute_references(self.incorrect, self.finder.chosen)
         if not swapped_roles:
             return submitted
         swapped = self._check_program(path, main, {*self.finder.chosen, *swapped_roles})
         self.program.restore()
-        if _count_passes(submitted) > _count_passes(swapped):
+        if len(submitted.passed_criteria) > len(swapped.passed_criteria):
             return submitted  # it depends on how its own utility behaves
         elements = "loops and uses_utilities were" if submitted.crash else "The program was"
         self.remarks.append(
@@ -151,7 +162,7 @@ class Rubric:
 
     def _check_program(
         self, path: Path, main: Definition | None, own_roles: set[str]
-    ) -> ProgramCheck:
+    ) -> ProgramResult:
         start, counter = partial(self.program.run, path), CallCounter({})
         with Monitor(self.program.allowlist, SEED, observer=counter) as monitor:
             has_ended = monitor.call(start).exception is None
@@ -160,7 +171,7 @@ class Rubric:
             start = partial(start, main)
         roles = {definition.name: role for role, definition in self.finder.chosen.items()}
         call = Call(start, PROGRAM, allowlist=self.program.allowlist)
-        return ProgramCheck(call, STANDARD_ROLES | roles, UTILITY_CHECKERS.keys() - own_roles)
+        return check_program(call, STANDARD_ROLES | roles, UTILITY_CHECKERS.keys() - own_roles)
 
     def _grade_location(self, role: str, name: str, path: Path) -> None:
         self._confirm(_list_function_tests(role))
@@ -178,13 +189,13 @@ class Rubric:
     def _describe(self, failure: Failure, subject: str, path: Path, name: str) -> Deduction:
         """Locate `failure` at the line that raised, if any, or else at the def of `name`."""
         line = self.program.find_line(path, name)
-        if location := failure.result and failure.result.location:
+        if location := failure.location:
             path, line = Path(location.code.co_filename), location.line
-        cause = f"{subject} {failure.cause}"
-        # A known mistake's hint is the same for every student. It may open with a statement.
-        if statement := re.match(r"(\w)([^?.]+)\.", failure.hint):
-            cause += f": {statement[1].lower()}{statement[2]}"
-        return Deduction(cause, str(explain_failure(failure, HELPER_NAMES)[0]), (), path.name, line)
+        failure = explain_failure(failure).failure
+        details = str(failure)
+        if failure.transcript:
+            details = f"{failure.transcript.format_text()}\n{details}"
+        return Deduction(f"{subject} {failure.cause}", details, (), path.name, line)
 
 
 def _list_function_tests(role: str) -> list[Test]:
@@ -198,7 +209,3 @@ def _list_program_tests(criteria: Collection[str]) -> list[Test]:
         for criterion in subjects
         if criterion in criteria
     ]
-
-
-def _count_passes(check: ProgramCheck) -> int:
-    return len(check.observed.difference(*(failure.criteria for failure in check.failures)))

@@ -11,7 +11,7 @@ from typing import Any
 
 from riskbattle import battle_utils
 from riskbattle.classroom.checks.entry_points import check, find_role
-from riskbattle.classroom.checks.helpers import map_spellings
+from riskbattle.classroom.checks.roles import map_spellings
 from riskbattle.common.files import split_lines
 from riskbattle.tracing.introspection import Function, validate_function
 

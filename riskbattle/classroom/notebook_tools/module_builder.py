@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS, map_spellings
+from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS
+from riskbattle.classroom.checks.roles import map_spellings
 from riskbattle.tracing.introspection import Function, is_installed, unwrap_function
 
 UTILITY_ROLES = tuple(UTILITY_CHECKERS)

@@ -113,7 +113,7 @@ ANSWERS = {
     ),
     "ties by seeded simulate": (
         "def estimate_ties(n):\n    return rb.simulate(n, seed=1, battle=one_battle).ties / n",
-        PASSED,
+        "only 1 different roll",
     ),
     "ties by fast simulate": ("def estimate_ties(n):\n    return rb.simulate(n).ties / n", PASSED),
     "ties fought once": (
@@ -176,17 +176,17 @@ ANSWERS = {
     ),
     "main pauses first": (
         MAIN.replace("main():\n", "main():\n    input('Press Enter')\n"),
-        "report: passed\n\nIt also waits at a prompt that the assignment lacks:\n    Press Enter$",
+        "Press Enter   <-- extra prompt",
     ),
     "main pauses before the battles": (
         MAIN.replace(TOTALS, "        input('Ready to roll? ')\n" + TOTALS),
-        "lacks:\n    Ready to roll?$",
+        "Ready to roll? yes   <-- extra prompt",
     ),
     "main totals above while": (
         MAIN.replace(TOTALS, "").replace(
             "    while", TOTALS.replace("        ", "    ") + "    while"
         ),
-        "With 2 typed after 1, it printed",
+        "start from zero for each run",
     ),
     "main without brackets": (MAIN.replace("one_battle()", "one_battle"), "only when ()"),
     "main inner while never ends": (

@@ -72,7 +72,12 @@ def test_invalid_declaration_raises():
     [
         ("fight_battles", "range(battles)", "range(1, battles)", "it fought 0"),
         ("fight_battles", "elif score ==", "elif one_battle() ==", "it fought"),
-        ("fight_battles", "attacker_wins, defender_wins", "defender_wins, attacker_wins", "places"),
+        (
+            "fight_battles",
+            "attacker_wins, defender_wins",
+            "defender_wins, attacker_wins",
+            "swapped",
+        ),
         ("add_up_counts", "int(input(PROMPT))", "input(PROMPT)", "TypeError"),
         ("add_up_counts", "total += battles", "total = battles", "last count alone"),
         (
@@ -83,9 +88,9 @@ def test_invalid_declaration_raises():
         ),
         ("add_up_counts", "!= -1", "!= 0", "then -1 typed, waited for somebody"),
         ("count_wins", "sides + 1", "7", "whatever sides is"),
-        ("main", "they tie", "They tie", "no capital letters"),
+        ("main", "they tie", "They tie", "has a capital T"),
         ("count_wins", " == 1:", ":", "takes -1 as true"),
-        ("estimate_ties", "ties / battles", "round(ties / battles, 2)", "two places"),
+        ("estimate_ties", "ties / battles", "round(ties / battles, 2)", "two decimal places"),
         ("count_wins", "sides + 1", "sides", "one side fewer"),
         ("estimate_ties", "ties / battles", "100 * ties / battles", "a percentage"),
         ("estimate_ties", "one_battle()", "random.choice([1, 0, -1])", "one_battle()"),

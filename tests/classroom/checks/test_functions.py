@@ -79,7 +79,7 @@ MISTAKES = [
         "def biggest_die(a, b):\n    return max(a, b)",
         "Overload missing",
         "with 3 values",
-        "last def",
+        "default value",
     ),
     (
         BIGGEST + "if not c: return max(a, b)",
@@ -103,7 +103,7 @@ MISTAKES = [
         BIGGEST + "if a > b and a > c: return a\n    if b > a and b > c: return b\n"
         "    if c > a and c > b: return c",
         "Returned None",
-        "reach a return",
+        "two dice are equal",
         "biggest_die(1, 1)",
     ),
     (SECOND + "return min(d)", "Wrong value", "second_die(1, 2, 2) returned 1", "the lowest"),
@@ -186,7 +186,7 @@ MISTAKES = [
         "import itertools\nrolls = [1, 2, 3, 4, 5, 6] * 1500\nrandom.shuffle(rolls)\n"
         "rolls = itertools.cycle(rolls)\n" + DIE + "return next(rolls)",
         "Not independent",
-        "comes round again",
+        "comes again",
     ),
     (
         PAIRS + "return sum(x > y for x, y in zip(a, d))",

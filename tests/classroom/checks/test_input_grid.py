@@ -4,7 +4,8 @@ from itertools import combinations_with_replacement, product
 
 from bs4 import BeautifulSoup
 
-from riskbattle.classroom.checks.input_grid import FACES, render_input_grid
+from riskbattle.classroom.checks.dice_exercises import FACES
+from riskbattle.classroom.checks.input_grid import render_input_grid
 
 TWO_DICE, THREE_DICE = list(product(FACES, repeat=2)), list(product(FACES, repeat=3))
 HANDS = [(high, low) for low, high in combinations_with_replacement(FACES, 2)]

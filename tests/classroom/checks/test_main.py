@@ -77,12 +77,15 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         (edit_main("range(n)", "range(20)"), "it fought 20"),
         (edit_main(ZEROS, ZEROS + "        n = 20\n"), "it fought 20"),
         (edit_main(" + tied", "", "100 * k / n", "100 * k // n"), "divide with //"),
-        (edit_main("to exit ", "to exit: ", " + tied", ""), "failed, as it reports wrong losses"),
+        (
+            edit_main("to exit ", "to exit: ", " + tied", ""),
+            "failed, because it reports wrong losses",
+        ),
         (
             edit_main("2 * won", "2.0 * won"),
-            "loses 2.0 armies\nIt should be:\n    defender loses 2 armies",
+            "loses 2.0 armies   <-- expected: defender loses 2 armies",
         ),
-        (edit_main("second_die(*a)", "second_die(*a[:2])"), "But battle_score(5, 1, 4, 2) gave 0"),
+        (edit_main("second_die(*a)", "second_die(*a[:2])"), "    second_die(1, 5)\n"),
         (
             edit_main(
                 "won += score == 1",
@@ -109,16 +112,16 @@ def test_a_seed_at_the_top_passes_with_a_remark():
         ),
         (
             wrap_in_bare_except(edit_main("range(n)", "range(nn)")),
-            "rolled no dice. A battle needs five. The end of what it printed:\n    No",
+            "1   <-- it fought no battles\n    No",
         ),
         (BY_SIMULATOR.replace("{100 * k / n}", "{100 * k / n:.0f}"), "look rounded"),
-        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "That is for the 2 battles it fought"),
+        (edit_main(ZEROS, "", LOOP, LOOP + "    " + ZEROS), "Of the 2 battles it fought"),
         (edit_main(ZEROS, ""), "first value inside the function"),
         (
             edit_main("        print(", "            print(", "  for who", "      for who"),
             "indented",
         ),
-        (edit_main(ASK_AGAIN, "        input(prompt)\n"), "asked again after -1"),
+        (edit_main(ASK_AGAIN, "        input(prompt)\n"), "the first count every time"),
         (edit_main("int(input(prompt))", "input(prompt)"), "is text"),
         (
             edit_main(DICE, "", LOOP, DICE.replace(" " * 12, " " * 8) + LOOP),

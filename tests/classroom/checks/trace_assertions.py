@@ -20,7 +20,8 @@ def assert_trace_matches_message(feedback):
     assert recording.call == format_call(call.name, call.arguments), message
     assert type(recording.result.exception) is type(failure.result.exception), message
     assert format_value(recording.result.value) == format_value(failure.result.value), message
-    needs_long_run = "still running" in recording.ending + message or len(call.dice) > 1_000
+    has_many_battles = len(call.dice) > 1_000 or 503 in call.input_lines
+    needs_long_run = "still running" in recording.ending + message or has_many_battles
     assert not recording.is_truncated or needs_long_run or feedback.name == "count_wins", message
     output = "".join(step.output for step in recording.steps)
     assert recording.is_truncated or all(line in output for line in list_quoted_lines(message))

@@ -144,10 +144,10 @@ SINGLE_FAULTS = {
             "for _ in range(battles):\n            score = one_battle()",
             "score = one_battle()\n        for _ in range(battles):",
         ),
-        {"loops": 3, "output": 3},
+        {"loops": 3},
     ),
     "if": (edit_files("while battles", "if battles"), {"loops": 3}),
-    "never asks again": (edit_files(ASK_AGAIN, ""), {"loops": 3, "output": 4}),
+    "never asks again": (edit_files(ASK_AGAIN, ""), {"loops": 3}),
     "recursion": (
         edit_files("while battles", "if battles", ASK_AGAIN, "\n        main()"),
         {"loops": 3},
@@ -160,13 +160,13 @@ SINGLE_FAULTS = {
     ),
     "seeds each battle": (
         edit_files("def one_battle():", "def one_battle():\n    import random; random.seed(1)"),
-        {"uses_utilities": 4, "output": 3},
+        {"uses_utilities": 4},
     ),
     "wrong sentinel": (edit_files("!= -1", "!= 0"), {"loops": 3}),
     "max": (edit_files("biggest_die(d1, d2)", "max(d1, d2)"), {"uses_utilities": 4}),
     "mixed dice": (
         edit_files("second_die(d1, d2)", "second_die(a1, d2)"),
-        {"uses_utilities": 4, "output": 3},
+        {"uses_utilities": 4},
     ),
     "no import": (edit_files("import random", ""), CRASHING_UTILITY),
     "four that print": (
@@ -175,7 +175,7 @@ SINGLE_FAULTS = {
     ),
     "dice before the loop": (
         {"battle_utils.py": UTILS, "battle_processor.py": f"{IMPORT}{ROLLED_ONCE}{GUARD}"},
-        {"loops": 3, "uses_utilities": 4, "output": 3},
+        {"uses_utilities": 4},
     ),
     "cache called once": (
         edit_files(
@@ -264,7 +264,6 @@ def test_work_imported_from_the_package_earns_nothing(grade_files):
         (edit_files(IMPORT, "import battle_utils\n"), "NameError: name 'new_die_val' is not"),
         (edit_files("int(input(PROMPT))", "input(PROMPT)"), "TypeError"),
         (edit_files(SECOND, SECOND + "check(second_die)\n"), "of battle_utils.py"),
-        (edit_files("ties += 1", "tie += 1"), "UnboundLocalError"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -272,6 +271,13 @@ def test_crash_leaves_unobserved_elements_blank_and_names_the_line(grade_files, 
     report = grade_files(files)
     assert report.marks == FUNCTION_MARKS | {"output": 0} and report.total is None, str(report)
     assert cause in report.format_notes() and "Your line" in report.format_notes()
+    assert "Fix this first" in str(report) and len(report.deductions) == 1
+
+
+def test_crash_in_one_branch_keeps_the_marks_that_other_runs_show(grade_files):
+    report = grade_files(edit_files("ties += 1", "tie += 1"))
+    assert report.marks == FUNCTION_MARKS | {"loops": 3, "output": 0}, str(report)
+    assert "UnboundLocalError" in report.format_notes() and "Your line" in report.format_notes()
     assert "Fix this first" in str(report) and len(report.deductions) == 1
 
 
@@ -284,7 +290,7 @@ def test_crash_as_submitted_comes_first_in_notes_and_feedback(grade_files):
 
 def test_cause_names_a_known_mistake(grade_files):
     [deduction] = grade_files(edit_files(" + ties", "")).deductions
-    assert deduction.cause.endswith("reports wrong losses: those losses leave out the ties")
+    assert deduction.cause.endswith("reports wrong losses: the ties are left out")
 
 
 def test_syntax_error_blanks_only_what_its_file_would_show(grade_files):

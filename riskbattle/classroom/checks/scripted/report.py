@@ -1,205 +1,210 @@
-"""Reading the five lines of a student's report, and comparing them with the reference's."""
+"""Finding the five lines of the report in a program's output, and reading their figures."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import NamedTuple
+from difflib import get_close_matches
+from enum import IntEnum
 
-from riskbattle.odds import REPORT_TEMPLATES, Counts, Outcomes, Tally
-from riskbattle.tracing.introspection import Function
+from riskbattle.odds import REPORT_TEMPLATES
 from riskbattle.tracing.results import MAX_TEXT_LENGTH
 
-from ..failures import FIGURES, Criterion, Failure, contrast_lines, match_mistake
 from ..matching import matches
-from .battles import describe_battles
-from .script import Run
+from .totals import Totals
 
+MIN_SIMILARITY = 0.8  # by difflib's ratio, as between "defendr loses" and "defender loses"
+MAX_SIMILARITY_CANDIDATES = 10  # of the last lines; the comparison is slow
+MAX_LOSS_IN_ONE_BATTLE = 2
+
+
+class LineKind(IntEnum):
+    """A line of the report. The value is its index in REPORT_TEMPLATES."""
+
+    DEFENDER_LOSSES = 0
+    ATTACKER_LOSSES = 1
+    ATTACKER_PERCENT = 2
+    DEFENDER_PERCENT = 3
+    TIE_PERCENT = 4
+
+
+LOSS_KINDS = (LineKind.DEFENDER_LOSSES, LineKind.ATTACKER_LOSSES)
+PERCENT_KINDS = (LineKind.ATTACKER_PERCENT, LineKind.DEFENDER_PERCENT, LineKind.TIE_PERCENT)
+
+# "-3", "1,176", "33.3" or "1e-05", or digits straight after a word, as in "loses2".
 NUMBER = re.compile(r"(?<![\w.])-?\d{1,20}(?:,\d{3})*(?:\.\d+)?(?:e-\d+)?|(?<=[a-z])\d+(?:\.\d+)?")
-# A line with these words is taken for that line of the report, however it is worded.
-KEY_WORDS = [
-    re.compile(r"defen.*\blo+s|\blos.*defen", re.IGNORECASE),
-    re.compile(r"attac.*\blo+s|\blos.*attac", re.IGNORECASE),
-    re.compile(r"attac.*\bw[io]n(?!.*\blos)", re.IGNORECASE),
-    re.compile(r"defen.*\bw[io]n(?!.*\blos)", re.IGNORECASE),
-    re.compile(r"\b(tie|draw)(?!.*\blos)", re.IGNORECASE),
-]
-CAUSES = {
-    Criterion.WORDS: "does not print the report's exact words",
-    Criterion.LAYOUT: "does not print each line once, in order",
-    Criterion.PERCENTS: "reports wrong percentages",
-    Criterion.LOSSES: "reports wrong losses",
+# A line with these words is taken for that line of the report, however it is worded. They match,
+# for example, "Defender losses: 3", "attacker lost 3", "Attacker won 40%" and "Draws: 20%".
+KEY_WORDS = {
+    LineKind.DEFENDER_LOSSES: re.compile(r"defen.*\blo+s|\blos.*defen", re.IGNORECASE),
+    LineKind.ATTACKER_LOSSES: re.compile(r"attac.*\blo+s|\blos.*attac", re.IGNORECASE),
+    LineKind.ATTACKER_PERCENT: re.compile(r"attac.*\bw[io]n(?!.*\blos)", re.IGNORECASE),
+    LineKind.DEFENDER_PERCENT: re.compile(r"defen.*\bw[io]n(?!.*\blos)", re.IGNORECASE),
+    LineKind.TIE_PERCENT: re.compile(r"\b(tie|draw)(?!.*\blos)", re.IGNORECASE),
 }
+LAST_LINE = re.compile(r"\b(tie|draw).*\d", re.IGNORECASE)  # such as "they tie 20.0 percent"
+
+type Figures = Mapping[LineKind, float]
+type LossFormula = Callable[[Totals], tuple[int, int]]  # the defender's, then the attacker's
+type PercentFormula = Callable[[int, int], float]  # from one outcome's total, and the battles
 
 
-def _round_percent(digits: int, count: int, total: int) -> float:
-    return round(100 * count / total, digits)
+@dataclass(frozen=True)
+class ReportLine:
+    """A printed line that stands for one line of the report."""
 
-
-OMITTED_TIES = "Those losses leave out the ties. What does each side lose in a tie?"
-TRUNCATED = "The percentages have lost their decimals. Do you divide with //, or cut with int()?"
-ROUNDED = "The percentages look rounded. The assignment prints them in full."
-CARRIED_OVER = "The losses include the runs before. Do your totals start from zero for each run?"
-# From the attacker's wins, the defender's wins and the ties, to the two lines of losses.
-WRONG_LOSSES: dict[Function, str] = {
-    lambda won, lost, tied: (2 * won, 2 * lost): OMITTED_TIES,
-    lambda won, lost, tied: (2 * won + tied, 2 * lost): OMITTED_TIES,
-    lambda won, lost, tied: (2 * won, 2 * lost + tied): OMITTED_TIES,
-    lambda won, lost, tied: (2 * lost + tied, 2 * won + tied): (
-        "The two losses have changed places. When the attacker wins a battle, who loses armies?"
-    ),
-    lambda won, lost, tied: (won + tied, lost + tied): "How many armies does a lost battle cost?",
-}
-# From one outcome's count and the battles, to its percentage.
-WRONG_PERCENTS: dict[Function, str] = {
-    lambda count, total: 100 * count // total: TRUNCATED,
-    lambda count, total: count // total * 100: TRUNCATED,
-    lambda count, total: count / total: "Those add up to 1. What should percentages add up to?",
-    **{partial(_round_percent, digits): ROUNDED for digits in range(7)},
-}
-
-
-class Line(NamedTuple):
-    position: int
+    kind: LineKind
+    line_index: int  # in the terminal's lines
     text: str
-    number: str  # empty if the line has no figure, or several
+    number_text: str  # empty if the line has no number, or several
 
     @property
-    def template(self) -> str:
-        return self.text.replace(self.number, "{}") if self.number else ""
+    def figure(self) -> float | None:
+        return float(self.number_text.replace(",", "")) if self.number_text else None
 
     @property
-    def value(self) -> float:
-        return float(self.number.replace(",", "")) if self.number else math.nan
-
-
-@dataclass(eq=False)
-class Turn(Run):
-    """The run of a program from one count typed to the next prompt for one."""
-
-    prompt: str = ""
-    output: str = ""
-    stack_depth: int = 0
-    earlier_counts: Sequence[int] = ()
-
-    @cached_property
-    def lines(self) -> list[list[Line]]:
-        """For each line of a report, the printed lines that stand for it."""
-        return [_find_lines(index, self.output) for index in range(len(REPORT_TEMPLATES))]
-
-    @cached_property
-    def figures(self) -> list[float]:
-        """The two losses and the three percentages. One that is absent is NaN."""
-        return [found[-1].value if found else math.nan for found in self.lines]
+    def has_exact_words(self) -> bool:
+        """Whether the line is the assignment's, whatever its figure."""
+        if not self.number_text or "," in self.number_text:
+            return False
+        return self.text == REPORT_TEMPLATES[self.kind].format(self.number_text)
 
     @property
-    def has_report(self) -> bool:
-        return not all(map(math.isnan, self.figures))
+    def has_right_number_type(self) -> bool:
+        """Armies are ints and percentages are floats: not 112.0 armies, nor 80 percent."""
+        is_float = "." in self.number_text or "e" in self.number_text
+        return is_float == (self.kind in PERCENT_KINDS)
 
-    def infer_counts(self) -> Counts | None:
-        """Return the outcomes that the percentages stand for, if they add up to the count."""
-        if any(map(math.isnan, self.figures[2:])):
+
+@dataclass(frozen=True)
+class Report:
+    """The printed lines that stand for each kind of line. A kind that has none is left out."""
+
+    printed_lines: Mapping[LineKind, Sequence[ReportLine]]
+
+    @property
+    def lines(self) -> list[ReportLine]:
+        """The last printed line of each kind, in the assignment's order."""
+        return [lines[-1] for _, lines in sorted(self.printed_lines.items())]
+
+    @property
+    def missing_kinds(self) -> list[LineKind]:
+        return [kind for kind in LineKind if kind not in self.printed_lines]
+
+    @property
+    def figures(self) -> Figures:
+        """The figure of each of `lines` that has one."""
+        return {line.kind: line.figure for line in self.lines if line.figure is not None}
+
+    def agrees_with(self, expected: Figures) -> bool:
+        """Return whether each printed figure is as `expected`, where that has its kind."""
+        figures = self.figures
+        return all(matches(figures[kind], expected[kind]) for kind in figures.keys() & expected)
+
+    def describes(self, totals: Totals) -> bool:
+        """Return whether both losses, or all three percentages, are those of `totals`."""
+        if totals.battle_count == 0:
+            return False
+        for expected in (compute_losses(totals), compute_percents(totals, totals.battle_count)):
+            if expected.keys() <= self.figures.keys() and self.agrees_with(expected):
+                return True
+        return False
+
+    def infer_totals(self, battle_count: int) -> Totals | None:
+        """Return the totals that the percentages stand for, if they add up to `battle_count`."""
+        figures = self.figures
+        if not figures.keys() >= set(PERCENT_KINDS):
             return None
-        won, lost, tied = (round(percent * self.count / 100) for percent in self.figures[2:])
-        is_valid = min(won, lost, tied) >= 0 and won + lost + tied == self.count
-        return (won, lost, tied) if is_valid else None
+        totals = Totals(*(round(figures[kind] * battle_count / 100) for kind in PERCENT_KINDS))
+        if min(totals) < 0 or totals.battle_count != battle_count:
+            return None
+        return totals
 
-    def has_losses(self, formula: Function | None = None) -> bool:
-        if not self.counts:
-            return sum(self.figures[:2]) == 2 * self.count
-        outcomes = Outcomes(*self.counts)
-        expected = outcomes.defender_losses, outcomes.attacker_losses
-        return tuple(self.figures[:2]) == (formula(*self.counts) if formula else expected)
-
-    def has_percents(self, formula: Function = lambda count, total: 100 * count / total) -> bool:
-        """The divisor is the count typed or, if the losses are right, the count fought."""
-        totals = [self.count, sum(self.counts or ()) if self.has_losses() else 0]
-        expected = (
-            [float(formula(count, total)) for count in self.counts or ()]
-            for total in filter(None, totals)
-        )
-        return any(matches(self.figures[2:], percents) for percents in expected)
-
-    def list_failed_criteria(self) -> Iterator[Criterion]:
-        last_lines = [found[-1] for found in self.lines if found]
-        if (
-            tuple(line.template for line in last_lines if "," not in line.number)
-            != REPORT_TEMPLATES
-        ):
-            yield Criterion.WORDS
-        if last_lines != sorted(last_lines) or max(map(len, self.lines)) > 1:
-            yield Criterion.LAYOUT
-        # Armies are ints and percentages are floats: not 112.0 armies, nor 80 percent.
-        points = ["." in line.number for line in last_lines]
-        if not self.has_percents() or not all(points[-3:]):
-            yield Criterion.PERCENTS
-        if not self.has_losses() or any(points[:2]):
-            yield Criterion.LOSSES
+    def sum_losses(self) -> float | None:
+        """Return the armies that both sides lose, or None if a figure is missing."""
+        figures = self.figures
+        if not figures.keys() >= set(LOSS_KINDS):
+            return None
+        return sum(figures[kind] for kind in LOSS_KINDS)
 
 
-def check_reports(turns: Sequence[Turn]) -> list[Failure]:
-    """Return a failure for each turn that is the first to fail some criteria."""
-    failures: list[Failure] = []
-    for turn in turns:
-        known = {criterion for failure in failures for criterion in failure.criteria}
-        failed = turn.list_failed_criteria()
-        if criteria := tuple(criterion for criterion in failed if criterion not in known):
-            hint, cause = _find_hint(turn, turns, criteria[0]), CAUSES[criteria[0]]
-            cause = "reports wrong figures" if {*criteria} == {*FIGURES} else cause
-            details = _describe_report(turn, is_figure_wrong=criteria[-1] in FIGURES)
-            failures.append(
-                Failure("Wrong output", cause, details, turn.call, turn.result, criteria, hint)
-            )
-    return failures
+def _count_losses(totals: Totals) -> tuple[int, int]:
+    return 2 * totals.attacker_wins + totals.ties, 2 * totals.defender_wins + totals.ties
 
 
-def _describe_report(turn: Turn, is_figure_wrong: bool) -> str:
-    printed = [line.text for line in sorted({line for found in turn.lines for line in found})]
-    expected = [template.format("<number>") for template in REPORT_TEMPLATES]
-    evidence = "\nNo run of that many battles gives those figures."
-    if turn.counts and sum(turn.counts):
-        expected, evidence = str(Tally(*turn.counts)).splitlines(), f"\n{describe_battles(turn)}"
-    if len(printed) == len(expected):  # show only the lines that differ
-        pairs = [pair for pair in zip(printed, expected) if pair[0] != pair[1]]
-        printed, expected = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    earlier = ", ".join(map(str, turn.earlier_counts[-3:]))
-    preface = f"With {turn.count:,} typed{earlier and ' after '}{earlier}, it"
-    return (
-        f"{preface} {contrast_lines(printed[:11], expected)}{evidence if is_figure_wrong else ''}"
-    )
+def _get_percent(total: int, battle_count: int) -> float:
+    return 100 * total / battle_count
 
 
-def _find_hint(turn: Turn, turns: Sequence[Turn], criterion: Criterion) -> str:
-    texts = [found[-1].text for found in turn.lines if found]
-    match criterion:
-        case Criterion.WORDS if any(re.search(r"\{[^}]*[a-z]", text) for text in texts):
-            return "Python fills in { } only in text with an f before its quote."
-        case Criterion.WORDS if any(text != text.lower() for text in texts):
-            return "The report has no capital letters."
-        case Criterion.LAYOUT if 1 < turn.count in map(len, turn.lines):
-            return (
-                "A line comes once for each battle. Is its print indented inside the counted loop?"
-            )
-        case Criterion.WORDS | Criterion.LAYOUT:
-            return ""
-        case _ if turn.earlier_counts and sum(turn.figures[:2]) == 2 * (
-            turn.count + sum(turn.earlier_counts)
-        ):
-            return CARRIED_OVER
-        case Criterion.PERCENTS:
-            return match_mistake(WRONG_PERCENTS, lambda f: all(t.has_percents(f) for t in turns))
-    return match_mistake(WRONG_LOSSES, lambda f: all(t.has_losses(f) for t in turns))
+def compute_losses(totals: Totals, formula: LossFormula = _count_losses) -> Figures:
+    """Return the two losses for `totals`, by the right `formula` or a wrong one."""
+    return dict(zip(LOSS_KINDS, map(float, formula(totals))))
 
 
-def _find_lines(index: int, output: str) -> list[Line]:
-    """Return the lines with the exact words; else the last with the key words, if any."""
-    candidates = []
-    for position, text in enumerate(output.splitlines()):
-        if KEY_WORDS[index].search(text := text.rstrip()[:MAX_TEXT_LENGTH]):
-            numbers = [] if "{" in text else NUMBER.findall(text)
-            candidates.append(Line(position, text, numbers[0] if len(numbers) == 1 else ""))
-    exact = [line for line in candidates if line.template == REPORT_TEMPLATES[index]]
-    found = exact or [line for line in candidates if line.number][-1:] or candidates[-1:]
-    is_loss_line = index < 2  # a debug print may give one battle's loss of 1 or 2
-    return [line for line in found[:-1] if line.value > 2 or not is_loss_line] + found[-1:]
+def compute_percents(
+    totals: Totals, battle_count: int, formula: PercentFormula = _get_percent
+) -> Figures:
+    """Return `totals` as percentages of `battle_count`, by the right `formula` or a wrong one."""
+    return {kind: float(formula(total, battle_count)) for kind, total in zip(PERCENT_KINDS, totals)}
+
+
+def read_report(texts: Mapping[int, str]) -> Report:
+    """Return the report in `texts`, which has each printed line by its index in the terminal.
+
+    >>> report = read_report({1: "fighting 5", 2: "Defender lost 8 armies"})
+    >>> [(line.line_index, line.figure, line.has_exact_words) for line in report.lines]
+    [(2, 8.0, False)]
+    """
+    texts = {index: text[:MAX_TEXT_LENGTH] for index, text in texts.items()}
+    printed_lines = {}
+    unclaimed_texts = dict(texts)
+    for kind in LineKind:
+        candidates = _find_candidates(kind, texts)
+        for line in candidates:
+            unclaimed_texts.pop(line.line_index, None)
+        if candidates:
+            printed_lines[kind] = _select_lines(candidates)
+    for kind in LineKind:
+        if kind not in printed_lines and (misspelt := _find_misspelt_line(kind, unclaimed_texts)):
+            del unclaimed_texts[misspelt.line_index]
+            printed_lines[kind] = [misspelt]
+    return Report(printed_lines)
+
+
+def _find_candidates(kind: LineKind, texts: Mapping[int, str]) -> list[ReportLine]:
+    key_words = KEY_WORDS[kind]
+    return [
+        _read_line(kind, index, text) for index, text in texts.items() if key_words.search(text)
+    ]
+
+
+def _select_lines(candidates: list[ReportLine]) -> list[ReportLine]:
+    """Return the candidates with the exact words, or else the last that looks most like one."""
+    exact_lines = [line for line in candidates if line.has_exact_words]
+    if not exact_lines:
+        numbered_lines = [line for line in candidates if line.number_text]
+        return (numbered_lines or candidates)[-1:]
+    earlier_lines = [line for line in exact_lines[:-1] if not _may_be_debug_line(line)]
+    return [*earlier_lines, exact_lines[-1]]
+
+
+def _may_be_debug_line(line: ReportLine) -> bool:
+    """Return whether `line` may be about one battle, as "defender loses 2 armies" may."""
+    return line.kind in LOSS_KINDS and float(line.number_text) <= MAX_LOSS_IN_ONE_BATTLE
+
+
+def _find_misspelt_line(kind: LineKind, texts: Mapping[int, str]) -> ReportLine | None:
+    last_indices = list(texts)[-MAX_SIMILARITY_CANDIDATES:]
+    indices_by_template = {NUMBER.sub("{}", texts[index]): index for index in last_indices}
+    for template in get_close_matches(
+        REPORT_TEMPLATES[kind], indices_by_template, n=1, cutoff=MIN_SIMILARITY
+    ):
+        index = indices_by_template[template]
+        return _read_line(kind, index, texts[index])
+    return None
+
+
+def _read_line(kind: LineKind, line_index: int, text: str) -> ReportLine:
+    # Digits between braces are code that was not filled in, as in "{2 * wins}".
+    numbers = [] if "{" in text else NUMBER.findall(text)
+    number_text = numbers[0] if len(numbers) == 1 else ""
+    return ReportLine(kind, line_index, text, number_text)

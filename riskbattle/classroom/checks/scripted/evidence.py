@@ -1,0 +1,159 @@
+"""Which battles a run fought. The best evidence that the student's code gives is used.
+
+| The code                  | Its battles are             | Its dice are judged by            |
+|---------------------------|-----------------------------|-----------------------------------|
+| Calls all four utilities  | Its calls of `battle_score` | The utilities' arguments          |
+| Calls only `battle_score` | Its calls of `battle_score` | Dealing them in an inferred order |
+| Scores battles by itself  | Its dice, in fives          | Dealing them in an inferred order |
+| Calls `simulate`          | The tally that it returns   | Nothing: they are riskbattle's    |
+| Rolls unobservable dice   | What it reports             | The exact odds                    |
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .dice_order import BATCHED_ORDERS, UNBATCHED_ORDERS, DiceOrder, choose_order, list_variants
+from .observations import Run, ScoreCall
+from .totals import DICE_PER_BATTLE, SCORES, Roll, Totals, score_roll
+
+SCORE_ARGUMENT_COUNT = 4
+SIDE_COUNT = 2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The kinds of evidence that a student's code gives of its battles."""
+
+    has_die_function: bool = False  # its dice are the results of a new_die_val
+    has_scores: bool = False  # it calls battle_score, and each call is observed
+    has_hands: bool = False  # it also passes each side's observed dice to second_die
+    order: DiceOrder | None = None  # inferred only without `has_hands`, and if dice come in fives
+
+    @property
+    def follows_dice(self) -> bool:
+        """Whether the dice of each battle are known."""
+        return self.has_hands or self.order is not None
+
+    def deal_rolls(self, run: Run) -> list[Roll]:
+        """Return the rolls of `run` in the inferred order, or no rolls if there is no order."""
+        return self.order.deal(run.log.dice) if self.order else []
+
+    def count_battles(self, run: Run) -> int | None:
+        """Return the number of battles that `run` fought, or None if that was not observed."""
+        if self.has_scores:
+            return len(list_scored_battles(run))
+        totals = self.count_outcomes(run)
+        return totals.battle_count if totals else None
+
+    def count_outcomes(self, run: Run) -> Totals | None:
+        """Return the totals of the battles that `run` fought, or None if they were not observed."""
+        if self.has_scores:
+            scores = [battle.score for battle in list_scored_battles(run)]
+            return Totals.from_scores(scores) if set(scores) <= set(SCORES) else None
+        if self.order:
+            return Totals.from_scores(_score_dice(run, self.order))
+        return run.log.simulated_totals
+
+
+def list_scored_battles(run: Run) -> Sequence[ScoreCall]:
+    """Return one call of battle_score for each battle of `run`.
+
+    Code may score a battle twice, as in an `if` and its `elif`. So if there are too many calls, one
+    that repeats the previous arguments, with no new die between, belongs to the same battle.
+    """
+    calls = run.log.score_calls
+    if len(calls) <= run.requested_count:
+        return calls
+    battles = [calls[0]]
+    for previous, call in pairwise(calls):
+        if call.dice != previous.dice or call.die_count != previous.die_count:
+            battles.append(call)
+    return battles
+
+
+def choose_evidence[R: Run](
+    runs: Sequence[R],
+    reports_totals: Callable[[R, Totals], bool],
+    has_die_function: bool,
+    decorated_roles: Collection[str] = (),
+) -> Evidence:
+    """Return the best evidence that `runs` give.
+
+    `reports_totals` says whether the result or output of a run is right for some totals.
+    `decorated_roles` may answer from a cache, so that some of their calls are not observed.
+    """
+    has_scores = "battle_score" not in decorated_roles and any(run.log.score_calls for run in runs)
+    if has_scores:
+        if has_die_function and "second_die" not in decorated_roles and _passes_hands(runs):
+            return Evidence(has_die_function, has_scores=True, has_hands=True)
+        order = infer_order_from_scores(runs, has_die_function)
+        return Evidence(has_die_function, has_scores=True, order=order)
+    order = _infer_order_from_results(runs, reports_totals, has_die_function)
+    return Evidence(has_die_function, order=order)
+
+
+def observes_every_die(runs: Sequence[Run]) -> bool:
+    """Return whether each of `runs` that called battle_score was seen to roll five dice or more."""
+    return all(len(run.log.dice) >= DICE_PER_BATTLE for run in runs if run.log.score_calls)
+
+
+def infer_order_from_scores(runs: Sequence[Run], has_die_function: bool) -> DiceOrder | None:
+    """Return the order of dice that best explains what battle_score returned in `runs`.
+
+    Return None unless each run rolled five dice for each battle, and the same number of spare dice.
+    """
+    scoring_runs = [run for run in runs if run.log.score_calls]
+    spare_counts = {_count_spare_dice(run, len(list_scored_battles(run))) for run in scoring_runs}
+    if len(spare_counts) != 1 or min(spare_counts) < 0:
+        return None
+    orders = list_variants(UNBATCHED_ORDERS + BATCHED_ORDERS, has_die_function, spare_counts)
+    return choose_order(scoring_runs, orders, explains_scores)
+
+
+def explains_scores(order: DiceOrder, run: Run) -> bool:
+    """Return whether the dice of `run`, dealt in `order`, give what battle_score returned."""
+    return _score_dice(run, order) == [battle.score for battle in list_scored_battles(run)]
+
+
+def _passes_hands(runs: Sequence[Run]) -> bool:
+    """Return whether each battle gives battle_score four dice, and calls second_die twice."""
+    battles = [battle for run in runs for battle in list_scored_battles(run)]
+    hand_calls = [call for battle in battles for call in battle.hand_calls]
+    second_die_calls = [call for call in hand_calls if call.role == "second_die"]
+    return (
+        observes_every_die(runs)
+        and all(len(battle.dice) == SCORE_ARGUMENT_COUNT for battle in battles)
+        and len(second_die_calls) >= SIDE_COUNT * len(battles)
+    )
+
+
+def _infer_order_from_results[R: Run](
+    runs: Sequence[R], reports_totals: Callable[[R, Totals], bool], has_die_function: bool
+) -> DiceOrder | None:
+    """Return the order of dice that best explains `runs`, or None if dice do not come in fives."""
+    rolling_runs = [run for run in runs if run.log.dice]
+    remainders = {len(run.log.dice) % DICE_PER_BATTLE for run in rolling_runs}
+    if len(remainders) != 1 or all(len(run.log.dice) < DICE_PER_BATTLE for run in runs):
+        return None
+    # Five more dice than a count needs are another battle, unless the results leave them out.
+    spare_counts = list(remainders)
+    surpluses = {_count_spare_dice(run, run.requested_count) for run in rolling_runs}
+    if len(surpluses) == 1 and min(surpluses) > 0:
+        spare_counts += surpluses
+
+    def explains(order: DiceOrder, run: R) -> bool:
+        scores = _score_dice(run, order)
+        returned_scores = [battle.score for battle in run.log.battle_calls]
+        return scores == returned_scores or reports_totals(run, Totals.from_scores(scores))
+
+    orders = list_variants(UNBATCHED_ORDERS + BATCHED_ORDERS, has_die_function, spare_counts)
+    return choose_order(rolling_runs, orders, explains)
+
+
+def _count_spare_dice(run: Run, battle_count: int) -> int:
+    return len(run.log.dice) - DICE_PER_BATTLE * battle_count
+
+
+def _score_dice(run: Run, order: DiceOrder) -> list[int]:
+    return [score_roll(roll) for roll in order.deal(run.log.dice)]

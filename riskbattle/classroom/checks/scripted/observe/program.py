@@ -1,0 +1,161 @@
+"""Observing a whole program: every session that the judges need."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ...call_counter import CallCounter
+from ...calls import Call
+from ...helpers import Helper
+from ...roles import STANDARD_ROLES
+from ..evidence import Evidence, choose_evidence
+from ..interruptions import list_fought_turns, repeats_without_asking
+from ..observations import Session, Turn, Usage
+from ..totals import Totals
+from .dice_observer import DiceObserver
+from .scenarios import (
+    REPEATED_SCENARIO,
+    SAMPLE_SCENARIO,
+    STANDARD_SCENARIOS,
+    WORKED_DICE,
+    Scenario,
+    run_every_roll,
+)
+from .sessions import ANY_PROMPT, COUNT_PROMPT, run_session
+
+# Each outcome comes before the last battle of the first run, so that an error in any branch of
+# the counted loop is seen to interrupt the battles.
+PROBE_SCENARIO = Scenario((7, 3), WORKED_DICE)
+SENTINEL_SCENARIO = Scenario(())
+SEED_SCENARIO = Scenario((7, 53))
+OTHER_SEEDS = (2, 3)
+ENDLESS_STEP_LIMIT = 1_000  # for a program that is known to repeat without asking
+
+
+@dataclass(frozen=True)
+class ProgramObservation:
+    """All that was observed of one program."""
+
+    sessions: Sequence[Session]  # simplest first
+    probe: Session  # one of `sessions`, with two counts
+    usage: Usage  # in a session like `probe`
+    evidence: Evidence
+    helpers: Mapping[str, Helper]  # the student's own functions that it called, by role
+    count_prompt: re.Pattern[str] = COUNT_PROMPT  # matches the prompts that got a count
+    # These two are run only if its dice cannot be followed.
+    repeated_session: Session | None = None
+    sample_session: Session | None = None
+
+
+@dataclass(frozen=True)
+class _Runner:
+    """Runs sessions of one program."""
+
+    call: Call
+    dice_observer: DiceObserver
+    count_prompt: re.Pattern[str] = COUNT_PROMPT
+
+    def run(self, scenario: Scenario) -> Session:
+        observer = self.dice_observer
+        return run_session(self.call, scenario, self.count_prompt, observer, observer)
+
+    def run_without_log(self, scenario: Scenario, counter: CallCounter | None = None) -> Session:
+        return run_session(self.call, scenario, self.count_prompt, self.dice_observer, counter)
+
+
+def observe_program(call: Call, roles: Mapping[str, str] = STANDARD_ROLES) -> ProgramObservation:
+    """Run the program `call` in each scenario. `roles` maps its functions' names to their roles."""
+    runner, probe = _run_probe(_Runner(call, DiceObserver(roles)))
+    counter = CallCounter(roles)
+    runner.run_without_log(PROBE_SCENARIO, counter)
+    usage = Usage(counter.get_call_counts(), frozenset(counter.package_names))
+    sessions = [*_run_standard_scenarios(runner), probe]
+
+    turns = list_fought_turns(sessions)
+    observer = runner.dice_observer
+    evidence = choose_evidence(
+        turns, _reports_totals, observer.has_die_function, observer.decorated_roles
+    )
+    observation = ProgramObservation(
+        sessions, probe, usage, evidence, observer.helpers, runner.count_prompt
+    )
+    if probe.sentinel_turn is None or any(session.is_interrupted for session in sessions):
+        return observation
+    if evidence.follows_dice:
+        return _add_every_roll(observation, runner)
+    return _add_samples(observation, runner)
+
+
+def has_fixed_seed(call: Call, count_prompt: re.Pattern[str]) -> bool:
+    """Return whether the program `call` rolls the same dice whatever seed the check sets."""
+    behaviours = []
+    for seed in OTHER_SEEDS:
+        runner = _Runner(call._replace(seed=seed), DiceObserver(), count_prompt)
+        turns = runner.run(SEED_SCENARIO).turns
+        behaviours.append([(turn.log.dice, turn.report.figures) for turn in turns])
+    return behaviours[0] == behaviours[1]
+
+
+def _run_probe(runner: _Runner) -> tuple[_Runner, Session]:
+    """Run a first session. Return a runner that is adapted to the program, and that session."""
+    probe = runner.run(PROBE_SCENARIO)
+    needed_a_count = not probe.turns or isinstance(probe.result.exception, ValueError)
+    if probe.extra_prompts and needed_a_count:  # its prompt for a count has other words
+        runner = replace(runner, count_prompt=ANY_PROMPT)
+        probe = runner.run(PROBE_SCENARIO)
+    if any(map(repeats_without_asking, probe.turns)):
+        runner = replace(runner, call=runner.call._replace(step_limit=ENDLESS_STEP_LIMIT))
+    return runner, probe
+
+
+def _run_standard_scenarios(runner: _Runner) -> list[Session]:
+    """Run each scenario, until an error interrupts one."""
+    sessions = [runner.run(SENTINEL_SCENARIO)]
+    for scenario in STANDARD_SCENARIOS:
+        sessions.append(runner.run(scenario))
+        if sessions[-1].is_interrupted:
+            break
+    return sessions
+
+
+def _add_every_roll(observation: ProgramObservation, runner: _Runner) -> ProgramObservation:
+    """If the reports are right so far, add a session that has every pair of hands."""
+    is_right = partial(_has_right_reports, observation.evidence)
+    if not is_right(observation.probe):
+        return observation
+    session = run_every_roll(runner.run, observation.evidence.order, is_right)
+    if isinstance(session.result.exception, RecursionError):
+        return observation  # correct recursion cannot go that deep
+    sessions = sorted([*observation.sessions, session], key=_count_requested_battles)
+    return replace(observation, sessions=sessions)
+
+
+def _count_requested_battles(session: Session) -> int:
+    return sum(turn.requested_count for turn in session.turns)
+
+
+def _add_samples(observation: ProgramObservation, runner: _Runner) -> ProgramObservation:
+    """Add the long sessions by which dice are judged if they cannot be followed."""
+    evidence = observation.evidence
+    probe = observation.probe
+    observation = replace(observation, repeated_session=runner.run_without_log(REPEATED_SCENARIO))
+    if any(turn.log.simulated_totals for turn in probe.turns):
+        return observation  # riskbattle's own odds are right
+    if evidence.has_scores and not _has_right_reports(evidence, probe):
+        sample_session = runner.run(SAMPLE_SCENARIO)  # slow, but only its scores show its odds
+    else:
+        sample_session = runner.run_without_log(SAMPLE_SCENARIO)
+    return replace(observation, sample_session=sample_session)
+
+
+def _reports_totals(turn: Turn, totals: Totals) -> bool:
+    return turn.report.describes(totals)
+
+
+def _has_right_reports(evidence: Evidence, session: Session) -> bool:
+    for turn in session.turns:
+        totals = evidence.count_outcomes(turn)
+        if totals is None or not _reports_totals(turn, totals):
+            return False
+    return True

@@ -1,0 +1,133 @@
+"""Judging the trials of an `Exercise`: the failure that one wrong trial shows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from riskbattle.common.formatting import format_count
+from riskbattle.common.validation import is_integer
+from riskbattle.tracing.results import MAX_TEXT_LENGTH
+
+from .calls import Call
+from .criteria import FUNCTION_CRITERIA, Criteria, Criterion
+from .failures import Failure, create_result_failure, indent_lines
+from .matching import coerce_integer, has_type_of
+from .transcript import Mark, create_transcript, mark_ending
+from .trials import Trial
+
+MAX_QUOTED_LINES = 5
+
+
+def create_trial_failure(call: Call, trial: Trial) -> Failure:
+    """Return the failure that the wrong `trial` shows. `call` has its function and earlier calls.
+
+    If lines were typed, the failure has a transcript.
+    """
+    case = trial.case
+    call = call._replace(
+        arguments=case.arguments,
+        input_lines=[*call.input_lines, *case.input_lines],
+        step_limit=case.step_limit,
+    )
+    lines = trial.terminal_lines
+    mark = None
+    if trial.result.exception is not None:
+        failure = create_result_failure(call, trial.result, case.expected_value)
+        mark = mark_ending(lines, trial.result)
+    elif not trial.has_expected_input_count:
+        failure = _create_input_failure(call, trial)
+        mark = _mark_input(trial)
+    elif not trial.has_expected_output:
+        failure = _create_output_failure(call, trial)
+        mark = _mark_output(trial)
+    else:
+        failure = create_result_failure(call, trial.result, case.expected_value)
+    if not case.input_lines or not (lines or mark):
+        return failure
+    return replace(failure, transcript=create_transcript(lines, trial.result, mark))
+
+
+def list_failed_criteria(failing_trials: Sequence[Trial]) -> Criteria:
+    """Return the criteria that `failing_trials` break.
+
+    The header promises a type. A result such as 5.0 or "5" for 5 breaks only that promise.
+    """
+    if all(has_type_of(trial.result.value, trial.case.expected_value) for trial in failing_trials):
+        return (Criterion.VALUE,)
+    if all(map(_stands_for_expected_integer, failing_trials)):
+        return (Criterion.HEADER,)
+    return FUNCTION_CRITERIA
+
+
+def _stands_for_expected_integer(trial: Trial) -> bool:
+    expected = trial.case.expected_value
+    return is_integer(expected) and coerce_integer(trial.result.value) == expected
+
+
+def _create_input_failure(call: Call, trial: Trial) -> Failure:
+    actual_text = format_count(trial.input_count, "line")
+    return Failure(
+        verdict="Wrong dialogue",
+        symptom="reads the wrong number of lines",
+        details=(
+            f"{call} read {actual_text} of input, but should read "
+            f"{trial.case.expected_input_count:,}."
+        ),
+        call=call,
+        result=trial.result,
+    )
+
+
+def _mark_input(trial: Trial) -> Mark:
+    """Return the mark for the first line of input that is missing, or that is one too many."""
+    lines = trial.terminal_lines
+    if trial.input_count < trial.case.expected_input_count:
+        return mark_ending(lines, trial.result)
+    input_indices = [index for index, line in enumerate(lines) if line.is_input]
+    return Mark(input_indices[trial.case.expected_input_count], "it should not ask here")
+
+
+def _create_output_failure(call: Call, trial: Trial) -> Failure:
+    if trial.case.input_lines:
+        details = f"{call} did not print the expected lines."
+    else:
+        details = _quote_outputs(call, trial)
+    return Failure(
+        verdict="Wrong output",
+        symptom="prints the wrong text",
+        details=details,
+        call=call,
+        result=trial.result,
+    )
+
+
+def _quote_outputs(call: Call, trial: Trial) -> str:
+    """Return the printed and the expected lines, around the first that differs."""
+    start = max(_find_first_difference(trial) + 1 - MAX_QUOTED_LINES, 0)
+
+    def quote_lines(lines: Sequence[str]) -> str:
+        quoted_lines = lines[start : start + MAX_QUOTED_LINES]
+        return indent_lines([line[:MAX_TEXT_LENGTH] for line in quoted_lines])
+
+    subject = f"From line {start + 1} on, {call}" if start else str(call)
+    expected_text = quote_lines(trial.case.expected_output or [])
+    return f"{subject} printed:{quote_lines(trial.output)}\nIt should be:{expected_text}"
+
+
+def _mark_output(trial: Trial) -> Mark:
+    """Return the mark for the first printed line that is wrong, extra or missing."""
+    position = _find_first_difference(trial)
+    expected_output = trial.case.expected_output or []
+    line_indices = list(trial.output_lines)
+    if position >= len(expected_output):
+        return Mark(line_indices[position], "it should not print this line")
+    note = f"expected: {expected_output[position][:MAX_TEXT_LENGTH]}"
+    if position >= len(line_indices):
+        return Mark(len(trial.terminal_lines), note, is_missing=True)
+    return Mark(line_indices[position], note)
+
+
+def _find_first_difference(trial: Trial) -> int:
+    """Return the index of the first line of output that is not the expected one."""
+    pairs = zip_longest(trial.output, trial.case.expected_output or [])
+    return next(index for index, (actual, expected) in enumerate(pairs) if actual != expected)

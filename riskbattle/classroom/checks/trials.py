@@ -1,0 +1,119 @@
+"""Observing a function on the cases of an `Exercise`: its result, its output and its input."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from riskbattle.tracing.introspection import Function
+from riskbattle.tracing.monitor import Monitor
+from riskbattle.tracing.results import CallResult, ExecutionAborted
+
+from .calls import SEED, Arguments, copy_arguments
+from .matching import matches
+from .terminal import Terminal, TerminalLine
+
+RUNAWAY_ERRORS = (ExecutionAborted, RecursionError, MemoryError)  # too slow to repeat on each case
+
+
+class Case(NamedTuple):
+    """One input of an exercise, and what a correct function does with it."""
+
+    arguments: Arguments
+    step_limit: int
+    expected_value: Any = None
+    input_lines: Sequence[object] = ()  # the answers to input()
+    expected_input_count: int = 0  # how many of `input_lines` are read
+    expected_output: Sequence[str] | None = None  # None if output is not compared
+
+
+class Trial(NamedTuple):
+    """What a function did in one `case`."""
+
+    case: Case
+    result: CallResult
+    terminal_lines: Sequence[TerminalLine]
+    step_count: int
+
+    @property
+    def input_count(self) -> int:
+        """The number of lines that the function read."""
+        return len([line for line in self.terminal_lines if line.is_input])
+
+    @property
+    def output_lines(self) -> dict[int, str]:
+        """The printed lines, by index in `terminal_lines`, without prompts or final blank lines."""
+        lines = {}
+        for index, line in enumerate(self.terminal_lines):
+            if not line.is_input:
+                lines[index] = line.text
+        while lines and not lines[max(lines)]:
+            lines.popitem()
+        return lines
+
+    @property
+    def output(self) -> list[str]:
+        """The text of each of `output_lines`."""
+        return list(self.output_lines.values())
+
+    @property
+    def has_expected_value(self) -> bool:
+        if self.result.exception is not None:
+            return False
+        return matches(self.result.value, self.case.expected_value)
+
+    @property
+    def has_expected_output(self) -> bool:
+        return self.case.expected_output is None or self.output == self.case.expected_output
+
+    @property
+    def has_expected_input_count(self) -> bool:
+        return not self.case.input_lines or self.input_count == self.case.expected_input_count
+
+    @property
+    def is_correct(self) -> bool:
+        return (
+            self.has_expected_value and self.has_expected_output and self.has_expected_input_count
+        )
+
+    def behaves_like(self, other: Trial) -> bool:
+        """Return whether `other`, a trial of the same case, had the same effects."""
+        if type(self.result.exception) is not type(other.result.exception):
+            return False
+        if self.input_count != other.input_count:
+            return False
+        if self.case.expected_output is not None and self.output != other.output:
+            return False
+        value = self.result.value
+        return matches(value, other.result.value) or matches(other.result.value, value)
+
+
+def run_trials(function: Function, cases: Iterable[Case]) -> list[Trial]:
+    """Call `function` on each of `cases` in turn. Stop after a call that had to be aborted."""
+    trials = []
+    with Monitor(function, SEED) as monitor:
+        for case in cases:
+            trial = _run_trial(function, case, monitor)
+            trials.append(trial)
+            if isinstance(trial.result.exception, RUNAWAY_ERRORS):
+                break
+    return trials
+
+
+def _run_trial(function: Function, case: Case, monitor: Monitor) -> Trial:
+    arguments = copy_arguments(case.arguments)
+    if not case.input_lines and case.expected_output is None:  # the usual case, kept fast
+        result = monitor.call(function, arguments, case.step_limit)
+        monitor.output.clear()
+        return Trial(case, result, (), monitor.steps.count)
+    terminal = Terminal()
+    monitor.input_lines = _type_lines(case.input_lines, terminal, monitor)
+    result = monitor.call(function, arguments, case.step_limit)
+    terminal.write(monitor.take_output())
+    return Trial(case, result, terminal.close(), monitor.steps.count)
+
+
+def _type_lines(lines: Sequence[object], terminal: Terminal, monitor: Monitor) -> Iterator[object]:
+    """Yield each of `lines` when the code reads it, and show it in `terminal` after its prompt."""
+    for line in lines:
+        terminal.write(monitor.take_output())
+        terminal.type_line(str(line))
+        yield line
