@@ -6,7 +6,7 @@ from riskbattle.cli import run_cli
 
 @pytest.fixture(scope="session")
 def lesson_pages(tmp_path_factory):
-    """The directory of exported pages for lessons 0 and 1."""
+    """Export lessons 0 and 1, and return the directory of their pages."""
     directory = tmp_path_factory.mktemp("lessons")
     run_cli(["lessons", str(directory)])
     for lesson in list_lessons()[2:]:

@@ -85,6 +85,9 @@ def _export_body(exporter: HTMLExporter, notebook: Notebook) -> BeautifulSoup:
             inline_attachments(cell)
         elif cell.cell_type == "code":
             _replace_widget_reprs(cell)
+        elif not cell.metadata.get("raw_mimetype"):
+            # nbconvert would insert this raw cell's text as HTML.
+            cell.source = str(render_html(t"<pre>{cell.source}</pre>"))
     with _exporter_lock:
         html, _ = exporter.from_notebook_node(notebook)
     body = BeautifulSoup(html, "html.parser")

@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 import pytest
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from riskbattle.classroom.notebook_tools import page_resources
 from riskbattle.classroom.notebook_tools.pages import PAGE_NOTICE, WIDGET_NOTICE, write_pages
@@ -157,6 +157,16 @@ def test_pictures_are_embedded_or_named_and_an_invalid_notebook_stops_no_other(t
     page = (tmp_path / "pages/b.html").read_text(encoding="utf-8")
     assert re.findall(r'src="([^"]*)"', page) == [f"data:image/png;base64,{encoded_png}"] * 3
     assert "[missing picture: lost.png]" in page
+
+
+def test_raw_cell_is_text_unless_its_format_is_html(tmp_path):
+    text = "My question: is a <b and b> c?\nMy guess: no"
+    html_cell = new_raw_cell("<em>note</em>", metadata={"raw_mimetype": "text/html"})
+    write_notebook(tmp_path / "a.ipynb", new_raw_cell(text), html_cell)
+    run_cli(["pages", str(tmp_path)])
+    page = read_page(tmp_path / "pages/a.html")
+    assert page.pre.text == text
+    assert page.em.text == "note"
 
 
 def test_local_video_is_embedded_and_remote_video_is_a_link(tmp_path):

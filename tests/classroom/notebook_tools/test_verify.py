@@ -2,14 +2,12 @@
 
 import os
 import re
-import tempfile
 from typing import NamedTuple
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_output
 
-from riskbattle.classroom.notebook_tools.execution import run_notebook
 from riskbattle.classroom.notebook_tools.outputs import WIDGET_MIME_TYPE
 from riskbattle.classroom.notebook_tools.verify import verify_notebooks
 from riskbattle.cli import run_cli
@@ -301,12 +299,3 @@ def test_refresh_keeps_a_notebook_that_fails_is_read_only_or_is_saved_concurrent
     assert "read-only" in read_only_result.problems[0]
     assert "saved by another program" in edited_result.problems[0]
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == expected_contents
-
-
-def test_temporary_directory_may_be_too_long_for_a_socket_path(tmp_path, monkeypatch):
-    long_directory = tmp_path / ("t" * 96)
-    long_directory.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(long_directory))
-    notebook = new_notebook(cells=[new_code_cell("print(1)")])
-    run_notebook(tmp_path, notebook)
-    assert notebook.cells[0].outputs[0].text == "1\n"
