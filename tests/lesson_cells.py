@@ -1,7 +1,7 @@
 """Reading the shipped lessons, by their two-digit numbers."""
 
-from riskbattle.classroom.notebook_tools.execution import parse_notebook
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.notebook_files import parse_notebook
 
 LESSONS = {path.name[:2]: path for path in list_lessons()}
 

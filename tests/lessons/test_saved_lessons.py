@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from riskbattle.classroom.notebook_tools.execution import parse_notebook, run_notebook
+from riskbattle.classroom.notebook_tools.execution import run_notebook
+from riskbattle.classroom.notebook_tools.notebook_files import parse_notebook
 from tests.lesson_cells import list_outputs
 
 pytestmark = pytest.mark.stored_lessons

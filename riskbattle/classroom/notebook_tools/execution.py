@@ -11,7 +11,6 @@ from .controls import iterate_actions, list_controls
 from .kernel import Kernel, start_kernel
 from .kernel_functions import prepare_kernel, restore_namespace, save_namespace
 from .notebook_files import NotebookError, format_problems
-from .notebook_files import parse_notebook as parse_notebook
 from .outputs import WidgetStates, create_static_outputs
 
 NO_CONTROL_MESSAGE = f"it is tagged {CONTROLS_TAG}, but displays no control that can be operated"

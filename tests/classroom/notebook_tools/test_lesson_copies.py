@@ -9,8 +9,8 @@ import pytest
 
 from riskbattle import Tally
 from riskbattle.classroom.notebook_tools.cells import has_tag
-from riskbattle.classroom.notebook_tools.execution import parse_notebook
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
+from riskbattle.classroom.notebook_tools.notebook_files import parse_notebook
 from riskbattle.classroom.notebook_tools.solutions import find_solutions
 from riskbattle.cli import run_cli
 from riskbattle.common.files import create_file
