@@ -19,10 +19,8 @@ from riskbattle import __version__
 from riskbattle.battle_processor import main
 from riskbattle.common.parsing import parse_battle_count
 from riskbattle.common.prompt import create_progress_bar
-lazy from riskbattle.classroom.grading.class_grading import grade_class
-lazy from riskbattle.classroom.grading.execution import grade_submission
-lazy from riskbattle.classroom.grading.gradebook import Gradebook
-lazy from riskbattle.classroom.grading.submission import list_path
+lazy from riskbattle.classroom.grading.gradebook.export import read_export
+lazy from riskbattle.classroom.grading.pipeline import check_submission, grade_class
 lazy from riskbattle.classroom.notebook_tools.commands import run_pages, run_verify
 lazy from riskbattle.classroom.notebook_tools.lab import launch_lab, split_lab_arguments
 lazy from riskbattle.classroom.notebook_tools.lessons import CopyOptions, copy_lessons
@@ -257,16 +255,16 @@ def _copy_homework(options: Options) -> None:
 
 
 def _check_submission(options: Options) -> None:
-    print(grade_submission(list_path(options.path))[0])
+    print(check_submission(options.path))
 
 
 def _grade_class(options: Options) -> None:
-    gradebook = None
+    export = None
     if options.gradebook and options.column:
-        gradebook = Gradebook(options.gradebook, options.column, options.out_of)
+        export = read_export(options.gradebook, options.column, options.out_of)
     elif options.gradebook or options.column or options.out_of:
         raise ValueError("--gradebook and --column must be given together, and --out-of needs both")
-    for line in grade_class(options.source, options.csv, gradebook):
+    for line in grade_class(options.source, options.csv, export):
         print(line, flush=True)
 
 

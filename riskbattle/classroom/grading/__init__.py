@@ -1,5 +1,25 @@
-"""Grading homework. No lesson imports this package.
+"""Grading the homework. No lesson imports this package.
 
-In the teacher's process, `class_grading` lists a `download`, and `execution` starts a `worker` for
-each `submission`. There, under `process_limits`, the `rubric` runs the `program`.
+Start with `pipeline`, which calls the stages in order. Each stage is a subpackage:
+
+    1. download   A directory or zip      ->  a `Student` for each person, and a `Submission` each
+    2. running    A `Submission`          ->  `Observations`, made in a worker process
+    3. marking    `Observations`          ->  a `GradeReport`, with marks and deductions
+    4. sheet      Reports and the CSV     ->  the updated CSV, and a `RowResult` for each student
+    5. outputs    The `RowResult`s        ->  the feedback files, the summary and the review page
+    6. gradebook  The `RowResult`s        ->  a filled copy of the course platform's export
+
+Stages 2 and 3 run only for a student who has no row yet. Stages 4 to 6 run for every row, so the
+teacher's edits to the CSV reach every output. A row is identified by its *label*, which is the
+submission's name in the download.
+
+The stages share these modules:
+
+    grade_report  The rubric's elements, and the report that the later stages read.
+    file_names    Which files are the homework.
+    spreadsheet   A CSV file as data.
+    output_paths  Where the outputs go.
+    records       Each row's report, code and generated feedback, kept from one run to the next.
+    migration     Converts the CSV and the records of an earlier release, before stage 2.
+    escaping      Makes a student's text safe to print.
 """

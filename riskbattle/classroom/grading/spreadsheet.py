@@ -1,94 +1,150 @@
-"""A CSV file that is edited cell by cell, and written back in the dialect that it came in."""
+"""A CSV file as immutable data. The marks CSV and a gradebook export are both read here."""
 
+import codecs
 import csv
 import io
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 lazy from bs4 import UnicodeDammit
 
-FORMULA_START = r"(?='*\s*[=+\-@])"
+DELIMITERS = "\t", ";", ","
+BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+WORKBOOK_SIGNATURES = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # .xlsx, .ods or .numbers; binary .xls
+SAVE_AS_UTF8_ADVICE = 'open it in your spreadsheet program, and save it as "CSV UTF-8"'
+# A spreadsheet program runs such a cell as a formula. Examples: "=1+1", "-A1", "'=1+1"
+FORMULA = re.compile(r"'*\s*[=+\-@]")
+TWO_QUOTED_CELLS = re.compile(r'"[^"]*"."')  # example: the start of "Last","First"
+
+type HeadingTest = Callable[[str], bool]
 
 
-class Spreadsheet:
-    """The header is the fullest row with a heading that matches `pattern`, under any delimiter."""
+class Dialect(NamedTuple):
+    """How a CSV file was saved."""
 
-    def __init__(self, path: Path, text: str, pattern: str) -> None:
-        def rank_header(cells: list[str]) -> tuple[bool, int]:
-            return bool(re.search(pattern, "\n".join(cells).casefold())), sum(map(bool, cells))
+    encoding: str
+    has_byte_order_mark: bool
+    delimiter: str
+    newline: str
+    quotes_all_cells: bool
 
-        self.path = path
-        try:
-            tables = {
-                delimiter: list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-                for delimiter in "\t;,"
-            }
-        except csv.Error as error:
-            raise ValueError(f"{path} cannot be read as CSV: {error}") from error
-        headers = {key: max(tables[key], key=rank_header, default=[]) for key in tables}
-        self.delimiter = max(headers, key=lambda delimiter: rank_header(headers[delimiter]))
-        self.header, table = headers[self.delimiter], tables[self.delimiter] or [[]]
-        start = table.index(self.header) + 1
-        self._preamble, self.rows = table[:start], [Row(self, cells) for cells in table[start:]]
-        self.columns: dict[str, int] = {}
-        self.index_columns()
-        self.decimal_point = "," if self.delimiter == ";" else "."
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._quote_all = bool(re.match(r'"[^"]*"."', text))
-
-    def index_columns(self) -> None:
-        for index, heading in enumerate(self.header):
-            self.columns.setdefault(heading.strip().casefold(), index)
-
-    def format_csv(self, rows: Sequence[Row] = ()) -> str:
-        """Return `rows` or, by default, the whole file."""
-        table = [row.cells for row in rows] or self._preamble + [row.cells for row in self.rows]
-        text = io.StringIO()
-        csv.writer(
-            text,
-            delimiter=self.delimiter,
-            lineterminator=self._newline,
-            quoting=csv.QUOTE_ALL if self._quote_all else csv.QUOTE_MINIMAL,
-        ).writerows(table)
-        return text.getvalue()
+    @property
+    def decimal_point(self) -> str:
+        """A comma if the delimiter is a semicolon, as spreadsheet programs pair them."""
+        return "," if self.delimiter == ";" else "."
 
 
+@dataclass(frozen=True)
 class Row:
-    """Cells by lower-case heading. Text that starts like a formula gets an apostrophe."""
+    """A row below the header. `row[column]` is the text in a column, or "" if there is none."""
 
-    def __init__(self, sheet: Spreadsheet, cells: list[str]) -> None:
-        self.sheet, self.cells = sheet, cells
+    column_indexes: Mapping[str, int]  # by normalized heading
+    cells: Sequence[str] = ()
 
     def __getitem__(self, column: str) -> str:
-        index = self.sheet.columns.get(column, len(self.cells))
-        cell = self.cells[index] if index < len(self.cells) else ""
-        return re.sub(f"^'{FORMULA_START}", "", cell.strip())
-
-    def __setitem__(self, column: str, value: str | float | None) -> None:
-        if isinstance(value, str):
-            cell = re.sub(f"^{FORMULA_START}", "'", value)
-        else:
-            cell = "" if value is None else f"{value:g}".replace(".", self.sheet.decimal_point)
-        self.cells += [""] * (len(self.sheet.header) - len(self.cells))
-        self.cells[self.sheet.columns[column]] = cell
+        index = self.column_indexes.get(column, len(self.cells))
+        if index >= len(self.cells):
+            return ""
+        cell = self.cells[index].strip()
+        return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
-def decode_csv(data: bytes) -> tuple[str, str]:
-    """Return the text without any byte-order mark, and its encoding."""
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+@dataclass(frozen=True)
+class Spreadsheet:
+    """The whole content of a CSV file."""
+
+    path: Path
+    data: bytes  # the file as it was last read or written; empty if it does not exist
+    dialect: Dialect
+    title_rows: Sequence[Sequence[str]]  # those above the header
+    header: Sequence[str]
+    rows: Sequence[Row]
 
 
-def degrade_text(text: str) -> str:
-    """Return `text` as Excel may save it: in Windows-1252, and a number without leading zeros.
+def parse_spreadsheet(path: Path, data: bytes, is_key_heading: HeadingTest) -> Spreadsheet:
+    """Parse `data`, which is the content of `path`.
 
-    >>> degrade_text("Łukasz"), degrade_text("007")
-    ('?ukasz', '7')
+    The header is the fullest row, under any delimiter, with a cell whose normalized text passes
+    `is_key_heading`. Raise ValueError if `data` is not CSV.
     """
-    return re.sub(r"^0+(?=\d+$)", "", text.encode("cp1252", "replace").decode("cp1252"))
+    if data.startswith(WORKBOOK_SIGNATURES):
+        raise ValueError(f"{path} is a workbook, not a CSV file: {SAVE_AS_UTF8_ADVICE}")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup or ""
+
+    def rank_header(cells: list[str]) -> tuple[bool, int]:
+        has_key_heading = any(is_key_heading(normalize_heading(cell)) for cell in cells)
+        return has_key_heading, sum(map(bool, cells))
+
+    tables = {delimiter: _split_table(path, text, delimiter) for delimiter in DELIMITERS}
+    headers = {delimiter: max(table, key=rank_header) for delimiter, table in tables.items()}
+    delimiter = max(DELIMITERS, key=lambda delimiter: rank_header(headers[delimiter]))
+    table = tables[delimiter]
+    header = headers[delimiter]
+
+    dialect = Dialect(
+        encoding=decoded.original_encoding or "utf-8",
+        has_byte_order_mark=data.startswith(BYTE_ORDER_MARKS),
+        delimiter=delimiter,
+        newline="\r\n" if "\r\n" in text else "\n",
+        quotes_all_cells=bool(TWO_QUOTED_CELLS.match(text)),
+    )
+    header_index = table.index(header)
+    column_indexes = index_columns(header)
+    rows = [Row(column_indexes, cells) for cells in table[header_index + 1 :]]
+    return Spreadsheet(path, data, dialect, table[:header_index], header, rows)
+
+
+def format_spreadsheet(sheet: Spreadsheet) -> str:
+    """Return `sheet` as CSV text in its own dialect, without a byte-order mark."""
+    text = io.StringIO()
+    writer = csv.writer(
+        text,
+        delimiter=sheet.dialect.delimiter,
+        lineterminator=sheet.dialect.newline,
+        quoting=csv.QUOTE_ALL if sheet.dialect.quotes_all_cells else csv.QUOTE_MINIMAL,
+    )
+    writer.writerows(sheet.title_rows)
+    writer.writerow(sheet.header)
+    writer.writerows(row.cells for row in sheet.rows)
+    return text.getvalue()
+
+
+def normalize_heading(heading: str) -> str:
+    """Return the name by which a `Row` is indexed for the column with `heading`."""
+    return heading.strip().casefold()
+
+
+def index_columns(header: Sequence[str]) -> dict[str, int]:
+    """Return the index of the first column with each normalized heading in `header`."""
+    column_indexes: dict[str, int] = {}
+    for index, heading in enumerate(header):
+        column_indexes.setdefault(normalize_heading(heading), index)
+    return column_indexes
+
+
+def append_columns(sheet: Spreadsheet, headings: Sequence[str]) -> Spreadsheet:
+    """Return `sheet` with an empty column for each of `headings`, after every existing cell."""
+    if not headings:
+        return sheet
+    width = max((len(row.cells) for row in sheet.rows), default=0)
+    header = [*_pad_cells(sheet.header, width), *headings]
+    column_indexes = index_columns(header)
+    rows = [Row(column_indexes, row.cells) for row in sheet.rows]
+    return replace(sheet, header=header, rows=rows)
+
+
+def replace_cells(row: Row, texts: Mapping[str, str]) -> Row:
+    """Return `row` with `texts`, by column. Text that starts like a formula gets an apostrophe."""
+    cells = _pad_cells(row.cells, max(row.column_indexes.values()) + 1)
+    for column, text in texts.items():
+        cells[row.column_indexes[column]] = f"'{text}" if FORMULA.match(text) else text
+    return Row(row.column_indexes, cells)
 
 
 def parse_number(cell: str) -> float | None:
@@ -102,3 +158,23 @@ def parse_number(cell: str) -> float | None:
     except ValueError:
         return None
     return number if 0 <= number < math.inf else None
+
+
+def format_number(number: float | None, decimal_point: str = ".") -> str:
+    """Return the cell for `number`, written with `decimal_point`. None gives an empty cell."""
+    if number is None:
+        return ""
+    return f"{number:g}".replace(".", decimal_point)
+
+
+def _split_table(path: Path, text: str, delimiter: str) -> list[list[str]]:
+    """Return the rows of `text`. Empty text has one empty row."""
+    try:
+        table = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+    except csv.Error as error:
+        raise ValueError(f"{path} cannot be read as CSV: {error}") from error
+    return table or [[]]
+
+
+def _pad_cells(cells: Sequence[str], width: int) -> list[str]:
+    return [*cells, *[""] * (width - len(cells))]

@@ -1,43 +1,53 @@
 import pytest
 
-from riskbattle.classroom.grading import class_grading
+from riskbattle.classroom.grading import pipeline
+from riskbattle.classroom.grading.download.entries import list_path
 from riskbattle.classroom.grading.grade_report import ELEMENTS, Deduction, GradeReport
-from riskbattle.classroom.grading.submission import InvalidSubmissionError, read_submission
-from tests.classroom.grading.class_files import CANVAS, grade
+from tests.classroom.grading.class_files import CANVAS_DOWNLOAD, run_grade
+from tests.submissions import write_zip
 
 
-def grade_without_running(entries):
-    try:
-        files, _ = read_submission(entries)
-    except InvalidSubmissionError as error:
-        return GradeReport(deductions=[Deduction(*error.args)]), {}
-    sources = {str(path): data.decode() for path, data in files.items()}
-    return create_report("".join(sources.values())), sources
-
-
-def create_report(source):
-    """Give the three programs of `class_files` fixed reports, whatever the rubric is."""
-    marks = dict.fromkeys(ELEMENTS, 5)
+def get_fixed_report(files):
+    """Return a report for each of the three programs in `class_files`, without running it."""
+    source = b"".join(files.values()).decode()
+    full_marks = dict.fromkeys(ELEMENTS, 5)
     if "<script>" in source:
-        cause = "the program raises NameError"
-        crash = Deduction(cause, "<b>", ("output",), "battle_processor.py", 5)
+        crash = Deduction(
+            cause="the program raises NameError",
+            details="<b>",
+            elements=("output",),
+            filename="battle_processor.py",
+            line_number=5,
+            transcript="Enter <i>1</i>",
+        )
         return GradeReport(dict.fromkeys(ELEMENTS[:4], 5) | {"output": 0}, [crash])
     if " + ties" not in source:
         mistake = Deduction("the losses leave out the ties", "Count them.", ("output",))
-        return GradeReport(marks | {"output": 4}, [mistake])
-    return GradeReport(marks)
+        return GradeReport(full_marks | {"output": 4}, [mistake])
+    return GradeReport(full_marks)
+
+
+@pytest.fixture
+def grade_files(tmp_path):
+    """A function that zips some files, grades them in a worker process, and returns the report."""
+
+    def grade_zip(files):
+        path = write_zip(tmp_path / "work.zip", files)
+        return pipeline.grade_submission(list_path(path)).report
+
+    return grade_zip
 
 
 @pytest.fixture
 def fixed_reports(tmp_path, monkeypatch):
     """Work in a temporary directory, and grade with no worker process."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(class_grading, "grade_submission", grade_without_running)
+    monkeypatch.setattr(pipeline, "run_submission", get_fixed_report)
 
 
 @pytest.fixture
 def rows(fixed_reports, capsys):
     """The rows of a Canvas class: Ana with 35, Cy for review, and Bo with 34."""
-    graded = grade(download=CANVAS)
+    graded_rows = run_grade(download=CANVAS_DOWNLOAD)
     capsys.readouterr()
-    return graded
+    return graded_rows
