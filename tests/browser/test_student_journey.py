@@ -162,22 +162,26 @@ def test_double_click_and_typing_change_no_cell_of_lesson_0(lab):
 
 
 @pytest.mark.parametrize(
-    ("number", "summary", "folded_text"),
+    ("number", "summary_text", "folded_text"),
     [
         ("00", "Show the answer to the guess", "It is a tie."),
         ("01", "Show a hint", "Printing it is not enough"),
     ],
 )
-def test_double_click_on_a_fold_shows_its_text(lab, number, summary, folded_text):
+def test_fold_shows_no_html_after_a_double_click_and_opens_with_one_click(
+    lab, number, summary_text, folded_text
+):
     lesson = open_lesson(lab, number)
-    fold = lesson.get_cell(folded_text, "markdown")
-    fold.scroll_into_view_if_needed()
+    cell = lesson.get_cell(folded_text, "markdown")
+    summary = cell.locator("summary", has_text=summary_text)
+    cell.scroll_into_view_if_needed()
     lab.wait_until_still()
 
-    fold.get_by_text(summary).dblclick()
-
-    expect(fold.locator(".jp-RenderedMarkdown").get_by_text(folded_text)).to_be_visible()
+    summary.dblclick()  # the first click opens the fold, and the second click closes it
     lesson.assert_unchanged()
+
+    lesson.click(summary)
+    expect(cell.locator("details").get_by_text(folded_text)).to_be_visible()
 
 
 def test_lessons_1_and_2_end_in_a_zip_with_full_marks(lab):
