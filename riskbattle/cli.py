@@ -20,7 +20,8 @@ from riskbattle.battle_processor import main
 from riskbattle.common.parsing import parse_battle_count
 from riskbattle.common.prompt import create_progress_bar
 lazy from riskbattle.classroom.grading.gradebook.export import read_export
-lazy from riskbattle.classroom.grading.pipeline import check_submission, grade_class
+lazy from riskbattle.classroom.grading.pipeline import grade_class
+lazy from riskbattle.classroom.grading.submission_grading import check_submission
 lazy from riskbattle.classroom.notebook_tools.commands import run_pages, run_verify
 lazy from riskbattle.classroom.notebook_tools.lab import launch_lab, split_lab_arguments
 lazy from riskbattle.classroom.notebook_tools.lessons import CopyOptions, copy_lessons

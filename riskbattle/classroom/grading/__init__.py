@@ -1,6 +1,7 @@
 """Grading the homework. No lesson imports this package.
 
-Start with `pipeline`, which calls the stages in order. Each stage is a subpackage:
+Start with `pipeline`, which calls the stages in order, and `submission_grading`, which does so for
+one submission. Each stage is a subpackage:
 
     1. download   A directory or zip      ->  a `Student` for each person, and a `Submission` each
     2. running    A `Submission`          ->  `Observations`, made in a worker process

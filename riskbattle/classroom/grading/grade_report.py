@@ -1,7 +1,6 @@
 """The result of grading one submission, which every later stage reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 # The rubric's elements that `grade` marks. The teacher marks one more, `conventions`.
@@ -27,8 +26,7 @@ class Deduction(NamedTuple):
     )
 
 
-@dataclass(frozen=True)
-class GradeReport:
+class GradeReport(NamedTuple):
     """One submission's marks, its mistakes, and remarks that cost no marks."""
 
     marks: Mapping[str, int] = frozendict()  # only the elements that were observed

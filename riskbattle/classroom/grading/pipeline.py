@@ -1,35 +1,27 @@
-"""The commands `grade` and `check`: the stages of grading, in order."""
+"""The command `grade`: the stages of grading a class, in order."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from riskbattle.common.files import validate_writable
 from riskbattle.common.formatting import format_count
 
-from .download.entries import Entry, list_path
 from .download.students import Download, Student, compute_fingerprint, open_download
-from .download.submission import (
-    InvalidSubmissionError,
-    UneditedStarterError,
-    decode_sources,
-    read_submission,
-)
-from .grade_report import AMBIGUOUS_FILES_CAUSE, ELEMENTS, Deduction, GradeReport
+from .grade_report import AMBIGUOUS_FILES_CAUSE, Deduction, GradeReport
 from .gradebook.export import Export
 from .gradebook.filling import fill_export, save_copy
 from .migration import migrate_class
 from .output_paths import OutputPaths, get_output_paths
-from .outputs.feedback import format_report
 from .outputs.feedback_files import remove_feedback_files, write_feedback_files, write_summary_file
 from .outputs.messages import list_row_messages
 from .outputs.review_page import render_listing, validate_review_page, write_review_page
 from .outputs.summary import format_summary, summarize_class
 from .records import Record, list_record_labels, lock_records, write_record
-from .running.execution import run_submission
+from .running.execution import SubmissionRunner
 from .sheet.marks_csv import (
     append_student,
     format_notes,
@@ -47,21 +39,10 @@ from .sheet.results import (
 )
 from .sheet.written_names import WrittenNames, get_label
 from .spreadsheet import Spreadsheet
+from .submission_grading import GradedSubmission, grade_submission
 
 MAX_STORED_SOURCE_LENGTH = 50_000  # characters of each file
 QUEUED_STUDENTS_PER_WORKER = 8  # enough that one slow submission leaves no worker idle
-
-
-class GradedSubmission(NamedTuple):
-    """The result of `grade_submission`."""
-
-    report: GradeReport
-    sources: dict[str, str]  # the code that was graded, by path
-
-
-def check_submission(path: Path) -> str:
-    """Return the feedback for the one submission at `path`: a directory, a zip or a file."""
-    return format_report(grade_submission(list_path(path)).report)
 
 
 def grade_class(source: Path, csv_path: Path, export: Export | None = None) -> Iterator[str]:
@@ -86,21 +67,6 @@ def grade_class(source: Path, csv_path: Path, export: Export | None = None) -> I
         yield from _write_outputs(update, paths)
         if export:
             yield from _fill_gradebook(export, update.results)
-
-
-def grade_submission(entries: Sequence[Entry]) -> GradedSubmission:
-    """Read, run and mark one student's `entries`. Raise OSError if this computer fails."""
-    try:
-        submission = read_submission(entries)
-    except UneditedStarterError as error:
-        deduction = Deduction(error.cause, error.details, ELEMENTS)
-        return GradedSubmission(GradeReport(dict.fromkeys(ELEMENTS, 0), [deduction]), {})
-    except InvalidSubmissionError as error:
-        deduction = Deduction(error.cause, error.details)
-        return GradedSubmission(GradeReport(deductions=[deduction]), {})
-    report = run_submission(submission.files)
-    report = replace(report, remarks=[*report.remarks, *submission.remarks])
-    return GradedSubmission(report, decode_sources(submission))
 
 
 def _validate_outputs(paths: OutputPaths) -> None:
@@ -143,35 +109,39 @@ def _add_new_students(
     """Grade the students who have no row in `sheet`, and save the CSV after each one."""
     row_counts = count_rows_by_student(sheet, download)
     students = [student for key, student in download.students.items() if not row_counts[key]]
-    graded_submissions = _grade_in_parallel(students)
-    for number, (student, (report, sources)) in enumerate(zip(students, graded_submissions), 1):
-        write_record(paths.record_directory, _create_record(student, report, sources))
-        sheet = reload_marks(sheet, names)
-        sheet = save_marks(append_student(sheet, student.identity, report))
-        outcome = format_notes(report) if report.total is None else report.total
-        yield f"[{number}/{len(students)}] {student.identity.label}: {outcome}"
+    with closing(_grade_in_parallel(students)) as graded_submissions:
+        for index, (report, sources) in enumerate(graded_submissions):
+            student = students[index]
+            write_record(paths.record_directory, _create_record(student, report, sources))
+            sheet = reload_marks(sheet, names)
+            sheet = save_marks(append_student(sheet, student.identity, report))
+            outcome = format_notes(report) if report.total is None else report.total
+            yield f"[{index + 1}/{len(students)}] {student.identity.label}: {outcome}"
 
 
-def _grade_in_parallel(students: Sequence[Student]) -> Iterator[GradedSubmission]:
+def _grade_in_parallel(students: Sequence[Student]) -> Generator[GradedSubmission]:
     """Yield the result for each of `students`, in order."""
     worker_count = os.process_cpu_count() or 1
+    runner = SubmissionRunner()
+    grade_student = partial(_grade_student, runner=runner)
     pool = ThreadPoolExecutor(worker_count)  # each thread waits for one worker process
     try:
         buffer_size = QUEUED_STUDENTS_PER_WORKER * worker_count
-        yield from pool.map(_grade_student, students, buffersize=buffer_size)
+        yield from pool.map(grade_student, students, buffersize=buffer_size)
     finally:
         pool.shutdown(cancel_futures=True)
+        runner.close()
 
 
-def _grade_student(student: Student) -> GradedSubmission:
-    report, sources = grade_submission(student.entries)
+def _grade_student(student: Student, runner: SubmissionRunner) -> GradedSubmission:
+    report, sources = grade_submission(student.entries, runner)
     if student.ambiguity:
         report = GradeReport(deductions=[Deduction(AMBIGUOUS_FILES_CAUSE, student.ambiguity)])
-    report = replace(report, remarks=[*report.remarks, *student.remarks])
+    report = report._replace(remarks=[*report.remarks, *student.remarks])
     return GradedSubmission(report, sources)
 
 
-def _create_record(student: Student, report: GradeReport, sources: dict[str, str]) -> Record:
+def _create_record(student: Student, report: GradeReport, sources: Mapping[str, str]) -> Record:
     stored_sources = {path: source[:MAX_STORED_SOURCE_LENGTH] for path, source in sources.items()}
     return Record(
         label=student.identity.label,

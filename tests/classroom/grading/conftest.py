@@ -1,13 +1,16 @@
+from contextlib import closing
+
 import pytest
 
-from riskbattle.classroom.grading import pipeline
 from riskbattle.classroom.grading.download.entries import list_path
 from riskbattle.classroom.grading.grade_report import ELEMENTS, Deduction, GradeReport
+from riskbattle.classroom.grading.running.execution import SubmissionRunner
+from riskbattle.classroom.grading.submission_grading import grade_submission
 from tests.classroom.grading.class_files import CANVAS_DOWNLOAD, run_grade
 from tests.submissions import write_zip
 
 
-def get_fixed_report(files):
+def get_fixed_report(runner, files):
     """Return a report for each of the three programs in `class_files`, without running it."""
     source = b"".join(files.values()).decode()
     full_marks = dict.fromkeys(ELEMENTS, 5)
@@ -27,13 +30,19 @@ def get_fixed_report(files):
     return GradeReport(full_marks)
 
 
+@pytest.fixture(scope="session")
+def runner():
+    with closing(SubmissionRunner()) as shared_runner:
+        yield shared_runner
+
+
 @pytest.fixture
-def grade_files(tmp_path):
+def grade_files(tmp_path, runner):
     """A function that zips some files, grades them in a worker process, and returns the report."""
 
     def grade_zip(files):
         path = write_zip(tmp_path / "work.zip", files)
-        return pipeline.grade_submission(list_path(path)).report
+        return grade_submission(list_path(path), runner).report
 
     return grade_zip
 
@@ -42,7 +51,7 @@ def grade_files(tmp_path):
 def fixed_reports(tmp_path, monkeypatch):
     """Work in a temporary directory, and grade with no worker process."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pipeline, "run_submission", get_fixed_report)
+    monkeypatch.setattr(SubmissionRunner, "run", get_fixed_report)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from riskbattle.classroom.grading import pipeline
+from riskbattle.classroom.grading.running.execution import SubmissionRunner
 from riskbattle.classroom.grading.sheet.marks_csv import COLUMNS
 from riskbattle.classroom.notebook_tools.starters import read_starters
 from riskbattle.cli import run_cli
@@ -202,16 +203,16 @@ def test_cell_saved_during_a_run_is_kept(fixed_reports, progress):
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space")])
 def test_graded_rows_survive_an_interrupt_or_a_full_disk(fixed_reports, monkeypatch, error):
-    get_report = pipeline.run_submission
+    get_report = SubmissionRunner.run
 
-    def raise_for_last_student(files):
-        report = get_report(files)
+    def raise_for_last_student(runner, files):
+        report = get_report(runner, files)
         if report.total == 34:
             raise error
         return report
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit) as exit_info:
-        patch.setattr(pipeline, "run_submission", raise_for_last_student)
+        patch.setattr(SubmissionRunner, "run", raise_for_last_student)
         run_grade(download=CANVAS_DOWNLOAD)
     assert exit_info.value.code
     assert len(read_rows()) == 2

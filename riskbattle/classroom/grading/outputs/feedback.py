@@ -13,7 +13,7 @@ from ..grade_report import (
     Marks,
     format_mark,
 )
-from ..sheet.results import RowResult
+lazy from ..sheet.results import RowResult
 
 TITLES = {"final_total": "Final total", "total": "Total"} | {name: name for name in MARK_COLUMNS}
 UNKNOWN_MARK = "not known yet"

@@ -1,7 +1,7 @@
 """Stage 2: run one submission, and record what it does. Nothing here decides a mark.
 
-In the teacher's process, `execution` copies the files and starts a `worker` process, which runs
-under `process_limits`. The other modules run only in that process:
+In the teacher's process, `execution` copies the files. It asks a `launcher` process for a `worker`
+process, which runs under `process_limits`. The other modules run only in the worker:
 
     observer        runs the steps below in order, and collects the `observations`.
     source_files    compiles the files.

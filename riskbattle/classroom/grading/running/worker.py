@@ -1,4 +1,4 @@
-"""The process that observes and marks the submission in its working directory.
+"""The process that observes and marks one submission.
 
 Before each step, it writes one line of JSON with the report so far and that step's description.
 If the submission kills the process, only that step and the later ones are lost.
@@ -9,22 +9,26 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 import riskbattle
-from riskbattle.classroom.grading.grade_report import serialize_report
-from riskbattle.classroom.grading.marking.rubric import mark_submission
-from riskbattle.classroom.grading.running.observer import observe_submission
-from riskbattle.classroom.grading.running.process_limits import restrict_process
 
+from ..grade_report import serialize_report
+from ..marking.rubric import mark_submission
+from .observer import observe_submission
+from .process_limits import restrict_process
+
+DIRECTORY_VARIABLES = "HOME", "USERPROFILE", "TMPDIR", "TEMP"
 LESSON_FUNCTION_NAMES = "check", "expose", "save_homework"
 
 
-def run_worker(cpu_seconds: int) -> None:
-    """Grade the working directory within `cpu_seconds` of processor time, then exit."""
-    directory = Path.cwd().resolve()
-    private_paths = sorted({str(directory), sys.prefix, sys.base_prefix, *sys.path}, key=len)[::-1]
-    report_stream = _detach_stdout()
+def run_worker(directory: Path, cpu_seconds: int) -> NoReturn:
+    """Grade the submission in `directory` within `cpu_seconds` of processor time, then exit."""
+    directory = directory.resolve()
+    os.chdir(directory)
+    os.environ.update(dict.fromkeys(DIRECTORY_VARIABLES, str(directory)))
+    private_paths = {str(directory), sys.prefix, sys.base_prefix, *sys.path}
+    report_stream = _detach_standard_streams()
     _preload_numpy(directory)
     _disable_lesson_functions()
     sys.dont_write_bytecode = True
@@ -37,11 +41,11 @@ def run_worker(cpu_seconds: int) -> None:
     os._exit(0)  # without waiting for any thread that the submission started
 
 
-def _detach_stdout() -> TextIO:
-    """Discard whatever is written to stdout and stderr, and return a stream to the old stdout."""
+def _detach_standard_streams() -> TextIO:
+    """Connect stdin, stdout and stderr to the null device, and return the old stdout."""
     old_stdout = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    for stream in sys.stdout, sys.stderr:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream.fileno())
     return old_stdout
 
 
@@ -58,17 +62,13 @@ def _disable_lesson_functions() -> None:
         setattr(riskbattle, name, lambda *arguments: True)
 
 
-def _remove_paths(value: Any, paths: list[str]) -> Any:
-    """Return the JSON data `value` with "..." in place of each of `paths`, in that order."""
+def _remove_paths(value: Any, paths: set[str]) -> Any:
+    """Return the JSON data `value` with "..." in place of each of `paths`."""
     if isinstance(value, dict):
         return {key: _remove_paths(item, paths) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_remove_paths(item, paths) for item in value]
     if isinstance(value, str):
-        for path in paths:
+        for path in sorted(paths, key=len, reverse=True):
             value = value.replace(path, "...")
     return value
-
-
-if __name__ == "__main__":
-    run_worker(int(sys.argv[1]))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from riskbattle.classroom.grading import pipeline
 from riskbattle.classroom.grading.grade_report import Deduction, GradeReport
+from riskbattle.classroom.grading.running.execution import SubmissionRunner
 from tests.classroom.grading.class_files import (
     edit_last_row,
     read_feedback,
@@ -17,7 +17,7 @@ from tests.classroom.grading.class_files import (
 def grade_causes(fixed_reports, monkeypatch):
     """A function that grades a student for each of some causes, and returns the page's header."""
 
-    def report_source_as_cause(files):
+    def report_source_as_cause(runner, files):
         [source] = files.values()
         return GradeReport(deductions=[Deduction(source.decode(), elements=["loops"])])
 
@@ -25,7 +25,7 @@ def grade_causes(fixed_reports, monkeypatch):
         run_grade(download={f"student{index}.py": cause for index, cause in enumerate(causes)})
         return read_review_page().header
 
-    monkeypatch.setattr(pipeline, "run_submission", report_source_as_cause)
+    monkeypatch.setattr(SubmissionRunner, "run", report_source_as_cause)
     return grade_class
 
 
