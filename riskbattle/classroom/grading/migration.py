@@ -103,7 +103,7 @@ def _add_baselines(
         if row["computed"]:
             history = {}
         elif not fields:
-            history = _read_history_0_2(_get_flat_feedback_path(label, paths))
+            history = _read_history_0_2(_get_feedback_path_0_2(label, paths))
         elif "totals" not in fields:
             history = _read_history_0_3(fields, last_totals.get(row["submission"]))
         elif fields["fingerprint"] or identifies_student(row, download):
@@ -179,7 +179,7 @@ def _adopt_unrecorded_feedback(label: str, paths: OutputPaths) -> None:
 
     All its lines but the marks then count as the teacher's, so they stay in the feedback.
     """
-    feedback_path = _get_flat_feedback_path(label, paths)
+    feedback_path = _get_feedback_path_0_2(label, paths)
     if feedback_path.name == SUMMARY_NAME or not feedback_path.is_file():
         return
     if not get_record_path(paths.record_directory, label).exists():
@@ -196,5 +196,5 @@ def _remove_old_summary(paths: OutputPaths) -> None:
     copy_path.unlink(missing_ok=True)
 
 
-def _get_flat_feedback_path(label: str, paths: OutputPaths) -> Path:
-    return paths.feedback_directory / f"{sanitize_name(label)}.txt"
+def _get_feedback_path_0_2(label: str, paths: OutputPaths) -> Path:
+    return paths.feedback_directory / f"{label}.txt"

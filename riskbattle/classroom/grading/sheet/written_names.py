@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..spreadsheet import SAVE_AS_UTF8_ADVICE, Row, Spreadsheet, replace_cells
 
+CODE_PAGES = "mac_roman", *(f"cp{number}" for number in range(1250, 1259))  # Excel's own
 SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+")  # example: "1.23457E+11"
 # What a wrong code page makes of one non-ASCII character. Examples for "Ł": "L", "_", "£", "Å\x81"
 GARBLED_CHARACTER = r"(?:[A-Za-z?_]|[^\x00-\x7f]{1,4})"
@@ -34,18 +35,20 @@ def get_label(row: Row) -> str:
 def validate_encoding(sheet: Spreadsheet, names: WrittenNames) -> None:
     """Raise ValueError if `sheet` may have been decoded with the wrong code page.
 
-    Without Unicode, the only non-ASCII text that is certain is one of `names`, read back correctly.
+    A file that is not in Unicode was decoded as Windows-1252. That is safe only if every other
+    code page either misreads one of the `names` in the file, or gives the same text.
     """
-    if sheet.dialect.encoding.startswith("utf"):
+    encoding = sheet.dialect.encoding
+    if encoding.startswith("utf"):
         return
-    written_texts = {*names.labels, *names.student_names}
-    for cell in _list_cells(sheet):
-        if cell.isascii() or cell in written_texts:
-            continue
-        if not any(is_lossy_copy(cell, text) for text in written_texts):
+    cells = _list_non_ascii_cells(sheet)
+    name_cells = {cell for cell in cells if _is_written_name(cell, names)}
+    for code_page in CODE_PAGES:
+        changed_cells = [cell for cell in cells if _reinterpret(cell, encoding, code_page) != cell]
+        if changed_cells and name_cells.isdisjoint(changed_cells):
             raise ValueError(
-                f"{sheet.path} is not saved as Unicode, so {cell[:MAX_QUOTED_LENGTH]!r} may be "
-                f"misread. Nothing was changed: {SAVE_AS_UTF8_ADVICE}"
+                f"{sheet.path} is not saved as Unicode, so {changed_cells[0][:MAX_QUOTED_LENGTH]!r}"
+                f" may be misread. Nothing was changed: {SAVE_AS_UTF8_ADVICE}"
             )
 
 
@@ -82,6 +85,14 @@ def is_lossy_copy(cell: str, text: str) -> bool:
     return len(cell) == len(text) and all(map(_is_lossy_character, cell, text))
 
 
+def _is_written_name(cell: str, names: WrittenNames) -> bool:
+    return any(is_lossy_copy(cell, name) for name in (*names.labels, *names.student_names))
+
+
+def _reinterpret(text: str, encoding: str, other_encoding: str) -> str:
+    return text.encode(encoding, "replace").decode(other_encoding, "replace")
+
+
 def _normalize_typography(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("’", "'")
 
@@ -115,10 +126,10 @@ def _find_original_label(label: str, missing_labels: list[str], csv_path: Path) 
     )
 
 
-def _list_cells(sheet: Spreadsheet) -> list[str]:
+def _list_non_ascii_cells(sheet: Spreadsheet) -> list[str]:
     cells = list(sheet.header)
     for title_row in sheet.title_rows:
         cells += title_row
     for row in sheet.rows:
         cells += row.cells
-    return cells
+    return [cell for cell in cells if not cell.isascii()]

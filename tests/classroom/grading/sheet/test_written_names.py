@@ -50,6 +50,19 @@ def test_comment_saved_in_a_code_page_is_refused_until_it_is_utf8(rows, encoding
     assert comment in read_feedback(BO)
 
 
+def test_comment_in_cp1252_is_read_if_the_names_exclude_other_code_pages(fixed_reports):
+    [row] = run_grade(download={JOSE: CORRECT_ZIP})
+    write_rows([row | {"comment": "Très bien"}], encoding="cp1252")
+    assert run_grade() == [row | {"comment": "Très bien"}]
+
+
+@pytest.mark.parametrize("label", ["Zoë Müller.zip", JOSE])
+def test_comment_in_cp1250_is_refused_although_the_names_read_back(fixed_reports, label):
+    [row] = run_grade(download={label: CORRECT_ZIP})
+    write_rows([row | {"comment": "Dobře"}], encoding="cp1250")
+    assert_refused_unchanged("'Dobøe' may be misread")
+
+
 def test_name_saved_in_another_code_page_is_refused(fixed_reports):
     write_rows(run_grade(download={JOSE: CORRECT_ZIP}), encoding="mac_roman")
     assert_refused_unchanged('save it as "CSV UTF-8"')
