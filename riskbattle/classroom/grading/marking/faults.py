@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
-from riskbattle.classroom.checks.criteria import OUTPUT_CRITERIA, PROGRAM_CRITERIA
+from riskbattle.classroom.checks.criteria import OUTPUT_CRITERIA, PROGRAM_CRITERIA, UTILITY_CRITERIA
 
 from ..file_names import is_accepted_spelling
 from ..running.observations import (
@@ -66,7 +66,7 @@ def list_faults(observations: Observations) -> list[Fault]:
     )
     if observations.program:
         faults = _add_submitted_crash(faults, observations.program)
-        faults += _iterate_program_failures(observations.program)
+        faults += _iterate_program_failures(observations.program, functions)
     faults += _iterate_wrong_names(functions)
     faults += _iterate_wrong_placement(functions)
     return sorted(_merge_duplicates(faults), key=attrgetter("priority"))
@@ -175,12 +175,18 @@ def _create_crash(finding: Finding) -> Fault:
     return Fault(finding, frozenset(tests), Priority.CRASH)
 
 
-def _iterate_program_failures(program: ProgramObservation) -> Iterator[Fault]:
+def _iterate_program_failures(program: ProgramObservation, functions: Functions) -> Iterator[Fault]:
     if program.crash:
         yield _create_crash(program.crash)
     for finding in program.findings:
-        tests = list_program_tests(finding.criteria)
-        yield Fault(finding, frozenset(tests), Priority.BEHAVIOUR)
+        tests = frozenset(list_program_tests(finding.criteria))
+        fault = Fault(finding, tests, Priority.BEHAVIOUR)
+        # Not calling the student's own utilities is no second mistake if those do not exist.
+        uncalled_roles = set(finding.criteria).intersection(UTILITY_CRITERIA)
+        for absence in _iterate_absent_functions(functions):
+            if uncalled_roles and uncalled_roles <= absence.roles - set(program.replaced_roles):
+                fault = absence._replace(failed_tests=tests)
+        yield fault
 
 
 def _add_submitted_crash(faults: list[Fault], program: ProgramObservation) -> list[Fault]:

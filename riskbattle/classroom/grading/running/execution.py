@@ -88,7 +88,7 @@ def _write_files(directory: Path, files: Mapping[PurePosixPath, bytes]) -> None:
 
 def _start_launcher() -> Launcher:
     return subprocess.Popen(
-        [sys.executable, "-P", "-S", LAUNCHER_PATH],
+        [sys.executable, "-P", "-s", LAUNCHER_PATH],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

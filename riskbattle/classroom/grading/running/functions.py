@@ -84,9 +84,9 @@ def _find_hidden_function(
 ) -> HiddenFunction | None:
     """Return why the function for `role` may be in `sources` without being in `definitions`."""
     names = map_spellings([role])
-    for path, error in sources.syntax_errors.items():
-        if _may_define(role, path, sources.texts[path]):
-            return HiddenFunction(describe_syntax_error(path, error), has_syntax_error=True)
+    if path := _find_uncompiled_file(role, sources):
+        finding = describe_syntax_error(path, sources.syntax_errors[path])
+        return HiddenFunction(finding, has_syntax_error=True)
     if any(definition.name in names for definition in definitions):
         return None
     for path in sources.trees:
@@ -108,10 +108,18 @@ def _list_named(
     return [definition for definition in unassigned if _is_similar(definition.name, role)]
 
 
-def _may_define(role: str, path: Path, text: str) -> bool:
-    """Return whether the file `path`, whose `text` does not compile, may hold `role`'s code."""
-    if is_in_required_file(path, role):
-        return True
+def _find_uncompiled_file(role: str, sources: Sources) -> Path | None:
+    """Return the file with a syntax error that is most likely to hold `role`'s code, if any may."""
+    for path in sources.syntax_errors:
+        if is_in_required_file(path, role):
+            return path
+    for path in sources.syntax_errors:
+        if _mentions_role(sources.texts[path], role):
+            return path
+    return None
+
+
+def _mentions_role(text: str, role: str) -> bool:
     if role == "main" and _reads_input(text):
         return True
     return any(name in text for name in map_spellings([role]))

@@ -52,9 +52,7 @@ def _replace_defs(tree: ast.Module, replacement: Replacement) -> None:
     call = f"{call_reference.__name__}({replacement.role!r}, arguments, options)"
     [new_def] = ast.parse(f"def {replacement.name}(*arguments, **options): return {call}").body
     assert isinstance(new_def, ast.FunctionDef)
-    old_defs = list_defs(tree, replacement.name)
-    for old_def in old_defs:
+    for old_def in list_defs(tree, replacement.name):
         old_def.args = new_def.args
         old_def.body = new_def.body
-    if not old_defs:
-        tree.body.append(new_def)
+    tree.body.append(new_def)  # in case there is no def that can be imported

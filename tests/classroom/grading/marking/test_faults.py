@@ -17,7 +17,7 @@ from riskbattle.classroom.grading.running.observations import (
 )
 from riskbattle.classroom.grading.sheet.marks_csv import format_notes
 from riskbattle.classroom.notebook_tools.starters import read_starters
-from tests.classroom.grading.programs import MAIN, prepend_to_main, replace_second_die
+from tests.classroom.grading.programs import MAIN, SECOND_DIE, prepend_to_main, replace_second_die
 from tests.submissions import CORRECT_FILES, ONE_BATTLE, PROMPT, UTILS, edit_files
 
 
@@ -94,6 +94,23 @@ def test_syntax_error_in_the_utilities_is_reported_once_at_its_own_line(grade_fi
     assert (deduction.filename, deduction.line_number) == ("battle_utils.py", 3)
     assert "line 3 of battle_utils.py" in format_report(report)
     assert "battle_processor.py" not in format_report(report)
+
+
+def test_syntax_errors_in_both_files_are_both_reported(grade_files):
+    report = grade_files(edit_files("def new_die_val():", "def new_die_val()", "!= -1:", "!= -1"))
+    assert {deduction.filename for deduction in report.deductions} == set(CORRECT_FILES)
+
+
+def test_def_inside_another_function_is_one_mistake(grade_files):
+    report = grade_files(edit_files(SECOND_DIE, textwrap.indent(SECOND_DIE, "    ")))
+    assert list_causes(report) == ["a function cannot be imported"]
+    assert report.marks == {"loops": 5, "uses_utilities": 5, "output": 0}
+
+
+def test_misspelt_module_is_not_blamed_on_the_installation(grade_files):
+    report = grade_files(edit_files("from battle_utils", "from battle_util"))
+    assert "No module named 'battle_util'" in format_report(report)
+    assert "site-packages" not in format_report(report)
 
 
 def test_syntax_error_in_an_imported_helper_file_is_at_its_own_line(grade_files):

@@ -173,6 +173,7 @@ def test_own_main_with_riskbattles_utilities_earns_only_its_own_marks(grade_file
     main_marks = {"names": 1, "placement": 1, "signatures": 1, "loops": 5, "output": 5}
     report = grade_files(CORRECT_FILES | {"battle_utils.py": utils})
     assert report.marks == dict.fromkeys(ELEMENTS, 0) | main_marks
+    assert len(report.deductions) == 1
 
 
 @pytest.mark.parametrize(
