@@ -1,4 +1,4 @@
-"""The commands for teachers and maintainers."""
+"""The parts that time the `riskbattle` command, each call in a new process."""
 
 import os
 import shutil
@@ -6,20 +6,31 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
-from benchmark.timing import compare_jobs, measure_medians, print_timing
+from benchmark.peers import PLAIN_LOOP_SCRIPT
+from benchmark.timing import Peer, PeerTiming, measure_seconds, print_row, time_job
 from riskbattle.classroom.notebook_tools.lessons import list_lessons
 from tests.submissions import CORRECT_FILES, UTILS, create_java_style, edit_files, write_zip
 
-COMMAND = [sys.executable, "-m", "riskbattle"]
-# A class repeats these: half are correct, and one in ten never ends.
+type Command = Sequence[str | Path]
+
+RISKBATTLE = [sys.executable, "-m", "riskbattle"]
+MEMORY_POLL_SECONDS = 0.02
+
+# A class repeats these ten submissions. Five are correct, and the last one never ends.
 SUBMISSIONS = [
-    *[CORRECT_FILES] * 4,
+    CORRECT_FILES,
+    CORRECT_FILES,
+    CORRECT_FILES,
+    CORRECT_FILES,
     create_java_style(),
     edit_files(" + ties", ""),
     edit_files("to exit ", "to exit: "),
@@ -33,95 +44,158 @@ test = {"name": "q1", "suites": [{"type": "doctest", "cases": [
 """
 
 
+class ProcessUsage(NamedTuple):
+    """What one command used."""
+
+    seconds: float
+    peak_megabytes: float  # the resident size of its own process, without its workers
+
+
+def time_console() -> None:
+    """Time the assignment's dialogue beside a plain script, and `riskbattle simulate`."""
+    time_job(
+        "first prompt, then exit",
+        partial(_run_command, RISKBATTLE),
+        Peer("import_numpy", partial(_run_command, [sys.executable, "-c", "import numpy"])),
+        round_count=15,
+    )
+    for battle_count, round_count in (10**6, 5), (10**7, 1):
+        plain_loop = [sys.executable, "-c", PLAIN_LOOP_SCRIPT, str(battle_count)]
+        time_job(
+            f"{battle_count:,} battles",
+            partial(_run_command, RISKBATTLE, stdin=f"{battle_count}\n"),
+            Peer("plain_loop", partial(_run_command, plain_loop)),
+            round_count=round_count,
+        )
+    simulate = partial(_run_command, [*RISKBATTLE, "simulate", "1e9"])
+    time_job("riskbattle simulate 1e9", simulate, round_count=3)
+
+
 def time_grading() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        directory = Path(name)
+    """Time `riskbattle check`, and first and repeated runs of `riskbattle grade`."""
+    with _create_temporary_directory() as directory:
         submission = write_zip(directory / "one.zip", CORRECT_FILES)
-        compare_jobs("riskbattle check", partial(_run_command, *COMMAND, "check", submission))
-        for size in 60, 600:
-            source = _write_class(directory, size)
-            command = *COMMAND, "grade", source, "--csv", directory / f"{size}.csv"
-            seconds, memory = _measure_command(*command)
-            print_timing(f"riskbattle grade, {size}, {memory / 1e6:.0f} MB", seconds)
-            print_timing("  again, with nothing new", _measure_command(*command)[0])
-            options = "--gradebook", _write_export(directory, size), "--column", "Risk"
-            seconds, memory = _measure_command(*command, *options)
-            print_timing(f"  again, with a gradebook, {memory / 1e6:.0f} MB", seconds)
+        time_job("riskbattle check", partial(_run_command, [*RISKBATTLE, "check", submission]))
+
+        for student_count in 60, 600:
+            class_directory = _write_class(directory, student_count)
+            csv_path = directory / f"{student_count}.csv"
+            grade = [*RISKBATTLE, "grade", class_directory, "--csv", csv_path]
+            seconds, megabytes = _measure_command(grade)
+            print_row(f"riskbattle grade, {student_count}, {megabytes:.0f} MB", seconds)
+            print_row("  again, with nothing new", _measure_command(grade).seconds)
+
+            gradebook = _write_gradebook(directory, student_count)
+            gradebook_options = ["--gradebook", gradebook, "--column", "Risk"]
+            seconds, megabytes = _measure_command([*grade, *gradebook_options])
+            print_row(f"  again, with a gradebook, {megabytes:.0f} MB", seconds)
 
 
 def time_baseline() -> None:
-    """Compare `grade` with the release whose command is at RISKBATTLE_BASELINE, if that is set."""
-    if baseline := os.environ.get("RISKBATTLE_BASELINE"):
-        with tempfile.TemporaryDirectory() as directory:
-            grade = partial(_grade_class, _write_class(Path(directory), 60))
-            jobs = partial(grade, *COMMAND), partial(grade, baseline)
-            compare_jobs("riskbattle grade, 60", jobs[0], 3, baseline=jobs[1])
+    """Time `grade` beside the release whose command is at RISKBATTLE_BASELINE, if that is set."""
+    baseline_path = os.environ.get("RISKBATTLE_BASELINE")
+    if not baseline_path:
+        return
+    with _create_temporary_directory() as directory:
+        class_directory = _write_class(directory, 60)
+        time_job(
+            "riskbattle grade, 60",
+            partial(_grade_class, RISKBATTLE, class_directory),
+            Peer("baseline", partial(_grade_class, [baseline_path], class_directory)),
+            round_count=3,
+        )
 
 
 def time_otter() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        grade = partial(_grade_class, _write_class(Path(name), 60), *COMMAND)
-        [seconds] = measure_medians(grade, rounds=1)
-        print_timing("riskbattle grade, 60", seconds, "otter", _measure_otter(Path(name), 60))
+    """Time `grade` beside `otter check`, which runs a single doctest on as many files."""
+    with _create_temporary_directory() as directory:
+        class_directory = _write_class(directory, 60)
+        seconds = measure_seconds(partial(_grade_class, RISKBATTLE, class_directory))
+
+        (directory / "tests").mkdir()
+        (directory / "tests" / "q1.py").write_text(OTTER_TEST)
+        (directory / "work.py").write_text(UTILS)
+        otter_seconds = measure_seconds(partial(_run_otter, directory, 60))
+        print_row("riskbattle grade, 60", seconds, PeerTiming("otter", otter_seconds))
 
 
 def time_notebook_tools() -> None:
-    with tempfile.TemporaryDirectory() as directory:
+    """Time `verify` beside plain nbval, then `pages`, `lessons` and `homework`."""
+    with _create_temporary_directory() as directory:
         for lesson in list_lessons():
             shutil.copy(lesson, directory)
-        pytest = sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", directory
-        run = partial(_run_command, cwd=directory)
-        verify = partial(run, *COMMAND, "verify")
-        compare_jobs("riskbattle verify", verify, 3, plain_nbval=partial(run, *pytest))
-        compare_jobs("riskbattle pages", partial(run, *COMMAND, "pages", "."), 1)
-        for command in "lessons", "homework":
-            compare_jobs(f"riskbattle {command}", partial(run, *COMMAND, command), 1)
+        run = partial(_run_command, working_directory=directory)
+        nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", directory]
+        time_job(
+            "riskbattle verify",
+            partial(run, [*RISKBATTLE, "verify"]),
+            Peer("plain_nbval", partial(run, nbval)),
+            round_count=3,
+        )
+        time_job("riskbattle pages", partial(run, [*RISKBATTLE, "pages", "."]), round_count=1)
+        time_job("riskbattle lessons", partial(run, [*RISKBATTLE, "lessons"]), round_count=1)
+        time_job("riskbattle homework", partial(run, [*RISKBATTLE, "homework"]), round_count=1)
 
 
-def _write_class(directory: Path, size: int) -> Path:
-    (source := directory / str(size)).mkdir()
-    for index in range(size):
-        # No two students' files are equal, so that no cache makes a class seem cheap.
-        files = SUBMISSIONS[index % len(SUBMISSIONS)]
-        files = {name: f"{text}\n# Student {index}\n" for name, text in files.items()}
-        write_zip(source / f"student_{index + 1}_{index + 1000}_work.zip", files)
-    return source
+@contextmanager
+def _create_temporary_directory() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
+        yield Path(name)
 
 
-def _write_export(directory: Path, size: int) -> Path:
-    rows = "".join(f"Student,{index + 1},\n" for index in range(size))
-    (path := directory / f"export-{size}.csv").write_text(f"Name,ID,Risk [Total Pts: 10]\n{rows}")
+def _write_class(parent_directory: Path, student_count: int) -> Path:
+    """Write `student_count` zips with Canvas's file names, and return their new directory."""
+    class_directory = parent_directory / str(student_count)
+    class_directory.mkdir()
+    for index in range(student_count):
+        template = SUBMISSIONS[index % len(SUBMISSIONS)]
+        # No two students' files are equal, so that a cache cannot shorten the time.
+        files = {name: f"{text}\n# Student {index}\n" for name, text in template.items()}
+        write_zip(class_directory / f"student_{index + 1}_{index + 1000}_work.zip", files)
+    return class_directory
+
+
+def _write_gradebook(directory: Path, student_count: int) -> Path:
+    """Write a gradebook export with the student ids of `_write_class`, and return its path."""
+    lines = ["Name,ID,Risk [Total Pts: 10]\n"]
+    for index in range(student_count):
+        lines.append(f"Student,{index + 1},\n")
+    path = directory / f"export-{student_count}.csv"
+    path.write_text("".join(lines))
     return path
 
 
-def _grade_class(source: Path, *command: str) -> None:
-    with tempfile.TemporaryDirectory() as directory:
-        _run_command(*command, "grade", source, "--csv", Path(directory, "marks.csv"))
+def _grade_class(riskbattle_command: Command, class_directory: Path) -> None:
+    """Grade into a new CSV, so that no result of an earlier round is reused."""
+    with _create_temporary_directory() as output_directory:
+        csv_path = output_directory / "marks.csv"
+        _run_command([*riskbattle_command, "grade", class_directory, "--csv", csv_path])
 
 
-def _measure_otter(directory: Path, size: int) -> float:
-    """Time `otter check` with a single doctest, on as many files at once as there are cores."""
-    (directory / "tests").mkdir()
-    (directory / "tests" / "q1.py").write_text(OTTER_TEST)
-    (directory / "work.py").write_text(UTILS)
+def _run_otter(directory: Path, check_count: int) -> None:
+    """Run `otter check` in `directory` `check_count` times, with one process for each core."""
     command = [Path(sys.executable).with_name("otter"), "check", "work.py"]
-    start = time.perf_counter()
+    run = partial(_run_command, working_directory=directory)
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        outputs = list(pool.map(lambda _: _run_command(*command, cwd=directory), range(size)))
-    assert all(b"All tests passed" in stdout for stdout in outputs)
-    return time.perf_counter() - start
+        for stdout in pool.map(run, [command] * check_count):
+            assert "All tests passed" in stdout
 
 
-def _run_command(*command: object, cwd: Path | str | None = None) -> bytes:
-    return subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, check=True).stdout
+def _run_command(command: Command, stdin: str = "", working_directory: Path | None = None) -> str:
+    """Run `command`, and return its standard output. Raise an error if it fails."""
+    process = subprocess.run(
+        command, input=stdin, cwd=working_directory, capture_output=True, text=True, check=True
+    )
+    return process.stdout
 
 
-def _measure_command(*command: object) -> tuple[float, int]:
-    """Return the seconds that a command takes, and the peak resident size of its own process."""
-    start, memory = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+def _measure_command(command: Command) -> ProcessUsage:
+    start_time = time.perf_counter()
+    peak_bytes = 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        memory = max(memory, process.memory_info().rss)
-        time.sleep(0.02)
-    assert process.returncode == 0
-    return time.perf_counter() - start, memory
+        peak_bytes = max(peak_bytes, process.memory_info().rss)
+        time.sleep(MEMORY_POLL_SECONDS)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return ProcessUsage(time.perf_counter() - start_time, peak_bytes / 1e6)

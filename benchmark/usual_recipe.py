@@ -1,7 +1,8 @@
-"""Our widgets redone the usual way: an Output, and a new pyplot figure for every change."""
+"""The widgets' peer: the same controls, with an Output and a new pyplot figure for each change."""
 
-from collections.abc import Callable
-from types import SimpleNamespace
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import ipywidgets
 from IPython.display import clear_output
@@ -12,29 +13,43 @@ from riskbattle.widgets.base import Widget
 from riskbattle.widgets.renderer import ChartRenderer
 
 
+class PyplotRenderer(NamedTuple):
+    """Replaces a ChartRenderer. It draws the background and the data on `ax`, with no cache."""
+
+    draw_background: Callable[..., object]
+    ax: Axes
+
+    def render(self, draw_data: Callable[[Axes], None], *background_arguments: object) -> None:
+        """Draw the background for `background_arguments`, then call `draw_data(ax)`."""
+        self.draw_background(self.ax, *background_arguments)
+        draw_data(self.ax)
+
+
 def use_usual_recipe(widget: Widget) -> Widget:
-    output, renderers = ipywidgets.Output(), widget.renderers
-
-    def create_uncached_renderer(renderer: ChartRenderer, ax: Axes) -> SimpleNamespace:
-        def render(draw_data: Callable[[Axes], str], *settings: object) -> str:
-            renderer.draw_background(ax, *settings)
-            return draw_data(ax)
-
-        return SimpleNamespace(render=render)
-
-    def redraw() -> None:
-        with output:
-            clear_output(wait=True)
-            size = sum(renderer.width for renderer in renderers), renderers[0].height
-            _, axes = pyplot.subplots(1, len(renderers), figsize=size, squeeze=False)
-            widget.renderers = list(map(create_uncached_renderer, renderers, axes[0]))
-            list(widget.simulate())
-            widget.draw()
-            pyplot.show()
-        widget.draw_controls()
-
-    widget.redraw = redraw
-    widget.frame.png = b""
-    widget.children = [*widget.children[:-1], output, widget.frame]
-    redraw()
+    """Make `widget` display its charts in an Output, and return it."""
+    output = ipywidgets.Output()
+    *control_rows, frame = widget.children
+    widget.children = [*control_rows, output, frame]
+    frame.png = b""
+    widget.redraw = partial(_redraw_with_pyplot, widget, widget.renderers, output)
+    widget.redraw()
     return widget
+
+
+def _redraw_with_pyplot(
+    widget: Widget, renderers: Sequence[ChartRenderer], output: ipywidgets.Output
+) -> None:
+    width = sum(renderer.width for renderer in renderers)
+    height = renderers[0].height
+    with output:
+        clear_output(wait=True)
+        figure = pyplot.figure(figsize=(width, height))
+        [axes] = figure.subplots(1, len(renderers), squeeze=False)
+        widget.renderers = [
+            PyplotRenderer(renderer.draw_background, ax) for renderer, ax in zip(renderers, axes)
+        ]
+        for _progress in widget.run_simulation():
+            pass
+        widget.frame.detail_html = widget.draw().detail_html
+        pyplot.show()
+    widget.draw_controls()
