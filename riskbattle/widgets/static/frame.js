@@ -20,8 +20,16 @@ function showText(model, frame) {
 }
 
 function showPicture(model, frame) {
-  const png = model.get("png");
   const image = frame.querySelector("img");
+  // A new URL cancels the loading of the previous one, so a slow browser would display no frame of
+  // Play. Instead, wait for that picture, and then skip to the newest.
+  if (!image.complete) {
+    image.onload = () => showPicture(model, frame);
+    return;
+  }
+  image.onload = null;
+
+  const png = model.get("png");
   URL.revokeObjectURL(image.src);
   image.hidden = !png?.byteLength;
   image.width = model.get("width");
