@@ -29,11 +29,10 @@ def render_pixels(ax):
 
 
 @pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
-@settings(max_examples=2)
-@given(any_rules)
-@example(Rules(4, 2, 12, 2, False))
-@example(Rules(1, 1, 2, 2))
-def test_every_chart_renders_and_has_alt_text_under_any_rules(rules):
+@pytest.mark.parametrize(
+    "rules", [Rules(1, 1, 2, 2), Rules(4, 2, 12, 2, False), Rules(1, 2, 5, 12)], ids=repr
+)
+def test_every_chart_renders_and_has_alt_text_under_extreme_rules(rules):
     battle_count = rules.attacker_sides**3 - 7  # from 1 to 1,721
     run = convergence(battle_count, seed=1, rules=rules)
     attacker = [rules.attacker_sides] * rules.attacker_dice
