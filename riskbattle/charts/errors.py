@@ -46,7 +46,7 @@ def error_curve(
             standard_errors,
             color=style.TEXT_COLOUR,
             linestyle="--",
-            label=f"standard error: {standard_deviation:.0%} / √n",
+            label=f"standard error: {100 * standard_deviation:.0f} / √n",
         )
         style.add_legend(ax, (0, 1), loc="lower left", ncols=2, markerscale=0)
     set_alt_text(ax, _describe_errors(battle_counts, measured_errors))
@@ -61,17 +61,21 @@ def _list_error_ticks(errors: np.ndarray) -> np.ndarray:
 
 
 def _draw_axes(ax: Axes, battle_counts: np.ndarray, y_ticks: np.ndarray) -> None:
-    style.label_axes(ax, "battles so far (n)", "typical error")
+    style.label_axes(ax, "battles so far (n)", "typical error\n(percentage points)")
     ax.set(yscale="log", yticks=y_ticks, ylim=(y_ticks[0], 1))
     style.set_battles_axis(ax, battle_counts[0], battle_counts[-1])
-    style.set_percent_ticks(ax.yaxis)
+    ax.yaxis.set_major_formatter(lambda error, _position: f"{100 * error:g}")
     ax.grid(color="#DDDDDD")
 
 
 def _describe_errors(battle_counts: np.ndarray, errors: np.ndarray) -> str:
-    first = f"{100 * errors[0]:.2g}% after {format_count(battle_counts[0], 'battle')}"
-    last = f"{100 * errors[-1]:.2g}% after {format_count(battle_counts[-1], 'battle')}"
+    first = _describe_error(battle_counts[0], errors[0])
+    last = _describe_error(battle_counts[-1], errors[-1])
     return (
         f"The typical error is {first}, and {last}. "
         "The dashed line is the standard error, which is proportional to 1/√n for n battles."
     )
+
+
+def _describe_error(battle_count: int, error: float) -> str:
+    return f"{100 * error:.2g} percentage points after {format_count(battle_count, 'battle')}"

@@ -19,8 +19,8 @@ def test_error_curve_plots_rms_error_and_standard_error(runs):
 def test_standard_deviation_is_the_same_for_a_slice_of_a_run(runs):
     ax = error_curve([runs[0].loc[100:]], create_axes())
     _measured_line, standard_error_line = ax.lines
-    assert "48% / √n" in standard_error_line.get_label()
-    assert "after 100 battles" in ax.get_label()
+    assert "48 / √n" in standard_error_line.get_label()
+    assert "percentage points after 100 battles" in ax.get_label()
 
 
 def test_both_axes_have_a_tick_at_every_power_of_ten():
