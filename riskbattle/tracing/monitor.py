@@ -70,6 +70,7 @@ class Monitor:
             self.allowlist = Allowlist.from_function(target)
         self.steps = StepCounter()
         self.input_lines: Iterator[object] = iter(())  # the answers to input()
+        self.prompt = ""  # the argument of input(), while that call waits for its line
         self.output = bytearray()
 
         self._function = unwrap_function(target)
@@ -233,7 +234,11 @@ class Monitor:
 
     def _read_input(self, prompt: object = "") -> str:
         print(prompt, end="")
-        return self._read_line()
+        self.prompt = str(prompt)
+        try:
+            return self._read_line()
+        finally:
+            self.prompt = ""
 
     def _read_line(self) -> str:
         """Return the next of `input_lines`, or abort the call if there is none."""

@@ -12,6 +12,7 @@ from riskbattle.tracing.step_counter import STEP_LIMIT
 SEED = 1  # checks roll the same dice every time, so the same code gets the same verdict
 PROGRAM = "The program"  # the name of a Call that runs a whole file
 MAX_LISTED_INPUT_LINES = 6
+IMMUTABLE_TYPES = frozenset({int, float, bool, str})
 
 type Arguments = tuple[Any, ...]
 
@@ -51,9 +52,9 @@ def copy_arguments(arguments: Arguments) -> Arguments:
 
 def _copy_value(value: Any) -> Any:
     # pairs_won has 10,836 inputs, and deepcopy is several times slower than these two cases.
-    if type(value) is int:
+    if type(value) in IMMUTABLE_TYPES:
         return value
-    if type(value) is list and set(map(type, value)) == {int}:
+    if type(value) is list and IMMUTABLE_TYPES.issuperset(map(type, value)):
         return value.copy()
     return copy.deepcopy(value)
 

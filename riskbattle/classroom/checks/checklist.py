@@ -76,12 +76,14 @@ def _get_step_index(failure: Failure) -> int:
 
 def _describe_status(failures: Sequence[Failure], is_reached: bool) -> tuple[str, str]:
     """Return the symbol and the words for a step that has `failures`."""
-    if not failures:
-        return ("✓", "passed") if is_reached else ("○", "not reached")
-    reasons = ", and ".join(f"it {failure.symptom}" for failure in failures)
-    if all(failure.is_structural for failure in failures):
-        return "!", f"would lose marks, because {reasons}"
-    return "✗", f"failed, because {reasons}"
+    for failure in failures:
+        if not failure.is_structural:
+            return "✗", f"failed, because it {failure.symptom}"
+    if failures:
+        return "!", f"would lose marks, because it {failures[0].symptom}"
+    if is_reached:
+        return "✓", "passed"
+    return "○", "not reached"
 
 
 def _find_helper_failure(
@@ -109,6 +111,6 @@ def _describe_success(call: Call, observation: ProgramObservation, result: Progr
     lines += [f"As homework it would lose marks. {failure}" for failure in result.failures]
     if isinstance(observation.probe.result.exception, SystemExit):
         lines.append("Outside a check, its exit() would stop the notebook's Python.")
-    if has_fixed_seed(call, observation.count_prompt):
+    if has_fixed_seed(call, observation):
         lines.append("It rolls the same dice every time it starts: remove the seed for new ones.")
     return "\n".join(lines)

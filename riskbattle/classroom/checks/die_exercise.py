@@ -80,8 +80,10 @@ def _roll_sample(function: Function) -> _Sample:
     with Monitor(function, SEED) as monitor:
         for index in range(ROLL_COUNT):
             result = monitor.call(function)
-            if not is_integer(result.value):
-                mistyped_results[index] = result
+            if is_integer(result.value):
+                rolls.append(int(result.value))
+                continue
+            mistyped_results[index] = result
             roll = coerce_integer(result.value)
             if roll is None:
                 break

@@ -2,6 +2,7 @@
 
 import linecache
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -23,6 +24,7 @@ from .trial_failures import create_trial_failure, list_failed_criteria
 from .trials import Case, Trial, run_trials
 
 BASE_STEP_LIMIT = 250_000
+TYPED_STEP_LIMIT = STEP_LIMIT  # an endless loop that prints is the usual slip in such a case
 ANSWER_STEP_LIMIT = 100 * BASE_STEP_LIMIT
 ANSWER_STEP_FACTOR = 20  # a student's function may also take this many times the answer's steps
 REPEATED_CASE_COUNT = 300  # these are tried twice, to catch state that is kept between calls
@@ -211,11 +213,14 @@ def _create_answered_case(answer: Function, trial: Trial, has_output: bool) -> C
     if trial.result.exception is not None:
         call = Call(answer, "answer", case.arguments, case.input_lines)
         raise ValueError(f"the exercise's {call} {describe_result(trial.result)}")
+    input_indices = trial.input_indices
+    base_step_limit = TYPED_STEP_LIMIT if case.input_lines else BASE_STEP_LIMIT
     return case._replace(
-        step_limit=BASE_STEP_LIMIT + round(ANSWER_STEP_FACTOR * trial.step_count, -4),
+        step_limit=base_step_limit + round(ANSWER_STEP_FACTOR * trial.step_count, -4),
         expected_value=trial.result.value,
         expected_input_count=trial.input_count,
         expected_output=trial.output if has_output else None,
+        earlier_input_counts=[bisect(input_indices, index) for index in trial.output_lines],
     )
 
 
@@ -229,6 +234,9 @@ def _list_failing(trials: list[Trial]) -> list[Trial]:
 
 def _behaves_like(trials: list[Trial], wrong_function: Function) -> bool:
     """Return whether `wrong_function` does what the student's function did in every trial."""
+    example = next(trial for trial in trials if not trial.is_correct)
+    if not example.behaves_like(run_trials(wrong_function, [example.case])[0]):
+        return False  # one trial rules out most mistakes, and is far quicker than all
     other_trials = run_trials(wrong_function, [trial.case for trial in trials])
     if all(trial.result.exception is not None for trial in other_trials):
         return False  # two functions that only raise need not share a mistake

@@ -56,7 +56,12 @@ EXCEPTION_HINTS = [
         "test such as: if c is not None. If it came from a call, that function has no return "
         "value.",
     ),
-    ExceptionHint(TypeError, "can only concatenate str", "+ cannot join text to a number."),
+    ExceptionHint(
+        TypeError,
+        "can only concatenate str",
+        "+ cannot join text to a number. Is a number in quotes? In print, put a comma between "
+        "text and a number.",
+    ),
     ExceptionHint(
         TypeError,
         "'str' object cannot be|'str' and 'int'|'int' and 'str'",
@@ -155,10 +160,10 @@ def _explain_unbound_variable(message: str, exception: UnboundLocalError) -> str
     while traceback.tb_next:
         traceback = traceback.tb_next
     name = match[1]
-    question = "Does it always get a first value inside the function, before this line runs?"
+    advice = "give it a first value inside the function, before this line."
     if name in traceback.tb_frame.f_globals:
-        return f"The function assigns to {name}, so it does not use the {name} outside. {question}"
-    return f"{name} has no value yet. Is it misspelt? {question}"
+        return f"The function assigns to {name}, so it cannot use the {name} outside: {advice}"
+    return f"{name} has no value when this line runs. If the name is not misspelt, {advice}"
 
 
 def _explain_missing_value(result: CallResult, steps: list[Step]) -> Mistake | None:

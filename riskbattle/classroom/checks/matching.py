@@ -9,11 +9,14 @@ from typing import Any
 from riskbattle.common.validation import is_integer
 from riskbattle.tracing.values import find_differences, format_value, take_snapshot
 
+PLAIN_TYPES = frozenset({bool, int, float, str, tuple, list})
 WHOLE_NUMBER = re.compile(r"(-?\d{1,9})(\.0)?")  # such as "-1" or "5.0"
 
 
 def get_type(value: object) -> type:
     """Return the type of `value`. A NumPy scalar or a subclass counts as the built-in type."""
+    if type(value) in PLAIN_TYPES:  # the tests below are slow
+        return type(value)
     if type(value).__name__ in ("bool", "bool_"):
         return bool
     if is_integer(value):

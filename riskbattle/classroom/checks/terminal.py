@@ -12,6 +12,7 @@ class TerminalLine(NamedTuple):
 
     text: str  # what the code printed; on a line of input, the prompt
     typed_text: str | None = None  # what was typed after `text`, if it is a line of input
+    is_prompt: bool = False  # it is a line of input, or an earlier line of the same prompt
 
     @property
     def is_input(self) -> bool:
@@ -24,8 +25,8 @@ class Terminal:
     >>> terminal = Terminal()
     >>> terminal.write("\\x1b[32mHello\\x1b[0m\\nName: ")
     >>> terminal.type_line("Red")
-    >>> terminal.close()
-    (TerminalLine(text='Hello', typed_text=None), TerminalLine(text='Name: ', typed_text='Red'))
+    >>> [(line.text, line.typed_text) for line in terminal.close()]
+    [('Hello', None), ('Name: ', 'Red')]
     """
 
     def __init__(self) -> None:
@@ -39,9 +40,15 @@ class Terminal:
         for finished_text in finished_texts:
             self.lines.append(TerminalLine(_apply_returns(finished_text).rstrip()))
 
-    def type_line(self, typed_text: str) -> None:
-        """End the current line with `typed_text`, as a user who presses Enter does."""
+    def type_line(self, typed_text: str, prompt: str = "") -> None:
+        """End the current line with `typed_text`, as a user who presses Enter does.
+
+        `prompt` is the argument of input(), which has been written already.
+        """
+        first_prompt_index = max(len(self.lines) - prompt.count("\n"), 0)
         self.lines.append(TerminalLine(_apply_returns(self.unfinished_text), typed_text))
+        for index in range(first_prompt_index, len(self.lines)):
+            self.lines[index] = self.lines[index]._replace(is_prompt=True)
         self.unfinished_text = ""
 
     def close(self) -> tuple[TerminalLine, ...]:

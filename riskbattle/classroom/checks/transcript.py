@@ -1,7 +1,7 @@
 """The transcript under a failure: a few lines of the terminal, with one of them marked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 lazy from markupsafe import Markup
@@ -50,6 +50,7 @@ class Transcript:
     """The `rows` that are shown under a failure, as text or as HTML."""
 
     rows: tuple[TranscriptRow, ...]
+    focus_index: int = field(default=0, compare=False)  # of the marked line, in the whole terminal
 
     @classmethod
     def from_json(cls, data: Sequence[Sequence[str]]) -> Self:
@@ -105,7 +106,8 @@ def create_transcript(
         rows[focus_index] = rows[focus_index]._replace(note=mark.note)
     input_indices = [index for index, line in enumerate(lines[:focus_index]) if line.is_input]
     shown_indices = _select_indices(len(rows), focus_index, input_indices, max_line_count)
-    return Transcript(tuple(map(_shorten_row, _omit_rows(rows, shown_indices))))
+    shown_rows = _omit_rows(rows, shown_indices)
+    return Transcript(tuple(map(_shorten_row, shown_rows)), focus_index)
 
 
 def mark_ending(lines: Sequence[TerminalLine], result: CallResult) -> Mark:

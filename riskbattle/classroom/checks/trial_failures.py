@@ -80,11 +80,9 @@ def _create_input_failure(call: Call, trial: Trial) -> Failure:
 
 def _mark_input(trial: Trial) -> Mark:
     """Return the mark for the first line of input that is missing, or that is one too many."""
-    lines = trial.terminal_lines
     if trial.input_count < trial.case.expected_input_count:
-        return mark_ending(lines, trial.result)
-    input_indices = [index for index, line in enumerate(lines) if line.is_input]
-    return Mark(input_indices[trial.case.expected_input_count], "it should not ask here")
+        return mark_ending(trial.terminal_lines, trial.result)
+    return Mark(trial.input_indices[trial.case.expected_input_count], "it should not ask here")
 
 
 def _create_output_failure(call: Call, trial: Trial) -> Failure:
@@ -122,9 +120,12 @@ def _mark_output(trial: Trial) -> Mark:
     if position >= len(expected_output):
         return Mark(line_indices[position], "it should not print this line")
     note = f"expected: {expected_output[position][:MAX_TEXT_LENGTH]}"
-    if position >= len(line_indices):
-        return Mark(len(trial.terminal_lines), note, is_missing=True)
-    return Mark(line_indices[position], note)
+    # The line is due before the input that follows it in the answer, or before the end.
+    boundaries = [*trial.input_indices, len(trial.terminal_lines)]
+    due_index = boundaries[trial.case.earlier_input_counts[position]]
+    if position < len(line_indices) and line_indices[position] < due_index:
+        return Mark(line_indices[position], note)
+    return Mark(due_index, note, is_missing=True)
 
 
 def _find_first_difference(trial: Trial) -> int:

@@ -23,6 +23,12 @@ class Case(NamedTuple):
     input_lines: Sequence[object] = ()  # the answers to input()
     expected_input_count: int = 0  # how many of `input_lines` are read
     expected_output: Sequence[str] | None = None  # None if output is not compared
+    earlier_input_counts: Sequence[int] = ()  # for each expected line, the lines read before it
+
+    @property
+    def uses_terminal(self) -> bool:
+        """Whether the case has input or output to compare."""
+        return bool(self.input_lines) or self.expected_output is not None
 
 
 class Trial(NamedTuple):
@@ -36,14 +42,19 @@ class Trial(NamedTuple):
     @property
     def input_count(self) -> int:
         """The number of lines that the function read."""
-        return len([line for line in self.terminal_lines if line.is_input])
+        return len(self.input_indices)
+
+    @property
+    def input_indices(self) -> list[int]:
+        """The index in `terminal_lines` of each line that the function read."""
+        return [index for index, line in enumerate(self.terminal_lines) if line.is_input]
 
     @property
     def output_lines(self) -> dict[int, str]:
         """The printed lines, by index in `terminal_lines`, without prompts or final blank lines."""
         lines = {}
         for index, line in enumerate(self.terminal_lines):
-            if not line.is_input:
+            if not line.is_prompt:
                 lines[index] = line.text
         while lines and not lines[max(lines)]:
             lines.popitem()
@@ -55,12 +66,6 @@ class Trial(NamedTuple):
         return list(self.output_lines.values())
 
     @property
-    def has_expected_value(self) -> bool:
-        if self.result.exception is not None:
-            return False
-        return matches(self.result.value, self.case.expected_value)
-
-    @property
     def has_expected_output(self) -> bool:
         return self.case.expected_output is None or self.output == self.case.expected_output
 
@@ -70,9 +75,14 @@ class Trial(NamedTuple):
 
     @property
     def is_correct(self) -> bool:
-        return (
-            self.has_expected_value and self.has_expected_output and self.has_expected_input_count
-        )
+        """Whether the function did all that the case expects."""
+        if self.result.exception is not None:
+            return False
+        if not matches(self.result.value, self.case.expected_value):
+            return False
+        if not self.case.uses_terminal:
+            return True
+        return self.has_expected_output and self.has_expected_input_count
 
     def behaves_like(self, other: Trial) -> bool:
         """Return whether `other`, a trial of the same case, had the same effects."""
@@ -100,7 +110,7 @@ def run_trials(function: Function, cases: Iterable[Case]) -> list[Trial]:
 
 def _run_trial(function: Function, case: Case, monitor: Monitor) -> Trial:
     arguments = copy_arguments(case.arguments)
-    if not case.input_lines and case.expected_output is None:  # the usual case, kept fast
+    if not case.uses_terminal:  # the usual case, kept fast
         result = monitor.call(function, arguments, case.step_limit)
         monitor.output.clear()
         return Trial(case, result, (), monitor.steps.count)
@@ -115,5 +125,5 @@ def _type_lines(lines: Sequence[object], terminal: Terminal, monitor: Monitor) -
     """Yield each of `lines` when the code reads it, and show it in `terminal` after its prompt."""
     for line in lines:
         terminal.write(monitor.take_output())
-        terminal.type_line(str(line))
+        terminal.type_line(str(line), monitor.prompt)
         yield line

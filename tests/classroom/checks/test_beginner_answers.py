@@ -2,30 +2,13 @@
 
 import pytest
 
-from riskbattle import check
+from tests.classroom.checks.programs import INLINE_MAIN, TOTALS, check_code
 from tests.classroom.checks.trace_assertions import assert_trace_matches_message
-from tests.student_code import SOLUTIONS, define_function
+from tests.student_code import SOLUTIONS
 
-MAIN, FIGHT, INVADE = SOLUTIONS["main"], SOLUTIONS["fight_battles"], SOLUTIONS["invade"]
-REPORT = MAIN[MAIN.index('        print("defender') :]
-TOTALS = "        attacker_wins = 0\n        defender_wins = 0\n        ties = 0\n"
-START = "def main():\n    battles = int(input(PROMPT))\n    while battles != -1:\n" + TOTALS
-INLINE_MAIN = (
-    START
-    + """        for i in range(battles):
-            defence = [random.randint(1, 6), random.randint(1, 6)]
-            attack = [random.randint(1, 6), random.randint(1, 6), random.randint(1, 6)]
-            attack.sort()
-            defence.sort()
-            if attack[2] > defence[1] and attack[1] > defence[0]:
-                attacker_wins = attacker_wins + 1
-            elif attack[2] <= defence[1] and attack[1] <= defence[0]:
-                defender_wins = defender_wins + 1
-            else:
-                ties = ties + 1
-"""
-    + REPORT
-)
+MAIN = SOLUTIONS["main"]
+FIGHT = SOLUTIONS["fight_battles"]
+INVADE = SOLUTIONS["invade"]
 LONG_INVADE = """def invade(attackers, defenders):
     while attackers != 0 and defenders != 0:
         a = []
@@ -51,10 +34,15 @@ LONG_INVADE = """def invade(attackers, defenders):
 """
 PASSED = "Passed"
 
+# Each answer has a phrase of its feedback. In a phrase, $ is the end of the feedback.
 ANSWERS = {
     "die from a list": ("def new_die_val():\n    return random.choice([1,2,3,4,5,6])", PASSED),
     "die seeded inside": (
-        "def new_die_val():\n    random.seed(42)\n    return random.randint(1, 6)",
+        """\
+        def new_die_val():
+            random.seed(42)
+            return random.randint(1, 6)
+        """,
         "random.seed(42) on line 2",
     ),
     "die from choices": (
@@ -63,17 +51,33 @@ ANSWERS = {
     ),
     "die without call": ("def new_die_val():\n    return random.randint", "only when ()"),
     "biggest by sort": (
-        "def biggest_die(a, b, c=None):\n    dice = [a, b]\n    if c != None:\n"
-        "        dice.append(c)\n    dice.sort()\n    return dice[-1]",
+        """\
+        def biggest_die(a, b, c=None):
+            dice = [a, b]
+            if c != None:
+                dice.append(c)
+            dice.sort()
+            return dice[-1]
+        """,
         PASSED,
     ),
     "biggest with chained and": (
-        "def biggest_die(a, b, c=0):\n    if a > b and c:\n        return a\n"
-        "    elif b > a and c:\n        return b\n    return max(a, b, c)",
+        """\
+        def biggest_die(a, b, c=0):
+            if a > b and c:
+                return a
+            elif b > a and c:
+                return b
+            return max(a, b, c)
+        """,
         "biggest_die(1, 2, 3) returned 2, but should return 3",
     ),
     "sort returns None": (
-        "def second_die(a, b, c=0):\n    dice = [a, b, c].sort()\n    return dice[1]",
+        """\
+        def second_die(a, b, c=0):
+            dice = [a, b, c].sort()
+            return dice[1]
+        """,
         "One of the values is None",
     ),
     "second by sum": (
@@ -85,18 +89,32 @@ ANSWERS = {
         "of type str",
     ),
     "score by sums": (
-        "def battle_score(a, b, c, d):\n    if a + b > c + d:\n        return 1\n"
-        "    if a + b < c + d:\n        return -1\n    return 0",
+        """\
+        def battle_score(a, b, c, d):
+            if a + b > c + d:
+                return 1
+            if a + b < c + d:
+                return -1
+            return 0
+        """,
         "battle_score(1, 1, 1, 1) returned 0, but should return -1",
     ),
     "fight by list": (
-        "def fight_battles(n):\n    s = []\n    while len(s) < n:\n        s.append(one_battle())\n"
-        "    return s.count(1), s.count(-1), s.count(0)",
+        """\
+        def fight_battles(n):
+            s = []
+            while len(s) < n:
+                s.append(one_battle())
+            return s.count(1), s.count(-1), s.count(0)
+        """,
         PASSED,
     ),
     "fight by simulate": (
-        "def fight_battles(n):\n    t = rb.simulate(n, battle=one_battle)\n"
-        "    return t.attacker_wins, t.defender_wins, t.ties",
+        """\
+        def fight_battles(n):
+            t = rb.simulate(n, battle=one_battle)
+            return t.attacker_wins, t.defender_wins, t.ties
+        """,
         PASSED,
     ),
     "fight returns in loop": (FIGHT.replace("    return", "        return"), "inside the loop"),
@@ -106,9 +124,15 @@ ANSWERS = {
     ),
     "fight without brackets": (FIGHT.replace("one_battle()", "one_battle"), "only when ()"),
     "fight with global totals": (
-        "w = l = t = 0\ndef fight_battles(n):\n    global w, l, t\n    for i in range(n):\n"
-        "        s = one_battle()\n        w += s == 1; l += s == -1; t += s == 0\n"
-        "    return w, l, t",
+        """\
+        w = l = t = 0
+        def fight_battles(n):
+            global w, l, t
+            for i in range(n):
+                s = one_battle()
+                w += s == 1; l += s == -1; t += s == 0
+            return w, l, t
+        """,
         "kept from an earlier call",
     ),
     "ties by seeded simulate": (
@@ -117,18 +141,38 @@ ANSWERS = {
     ),
     "ties by fast simulate": ("def estimate_ties(n):\n    return rb.simulate(n).ties / n", PASSED),
     "ties fought once": (
-        "def estimate_ties(n):\n    s = one_battle()\n    t = 0\n    for i in range(n):\n"
-        "        if s == 0: t += 1\n    return t / n",
+        """\
+        def estimate_ties(n):
+            s = one_battle()
+            t = 0
+            for i in range(n):
+                if s == 0: t += 1
+            return t / n
+        """,
         "asked for 2 battles, and it fought 1",
     ),
     "sum with break": (
-        "def add_up_counts():\n    t = 0\n    while True:\n        n = input(PROMPT)\n"
-        "        if n == '-1': break\n        t += int(n)\n    return t",
+        """\
+        def add_up_counts():
+            t = 0
+            while True:
+                n = input(PROMPT)
+                if n == '-1': break
+                t += int(n)
+            return t
+        """,
         PASSED,
     ),
     "sum compares text": (
-        "def add_up_counts():\n    t = 0\n    n = input(PROMPT)\n    while n != -1:\n"
-        "        t += int(n)\n        n = input(PROMPT)\n    return t",
+        """\
+        def add_up_counts():
+            t = 0
+            n = input(PROMPT)
+            while n != -1:
+                t += int(n)
+                n = input(PROMPT)
+            return t
+        """,
         "never equals the number -1",
     ),
     "wins as a share": (
@@ -140,8 +184,14 @@ ANSWERS = {
         "After count_wins(2), count_wins(3) returned 63, but should return 59",
     ),
     "wins without increment": (
-        "def count_wins(sides):\n    a = 1\n    wins = 0\n    while a <= sides:\n"
-        "        wins += score_of(a, a, a, 1, 1) == 1\n    return wins",
+        """\
+        def count_wins(sides):
+            a = 1
+            wins = 0
+            while a <= sides:
+                wins += score_of(a, a, a, 1, 1) == 1
+            return wins
+        """,
         "What in the loop should change a or sides?",
     ),
     "main inline, defender first": (INLINE_MAIN, PASSED),
@@ -203,8 +253,12 @@ ANSWERS = {
     ),
     "invade at length": (LONG_INVADE, PASSED),
     "invade by recursion": (
-        "def invade(a, d):\n    if d == 0: return True\n    if a == 0: return False\n"
-        "    return invade(*after_battle(a, d))",
+        """\
+        def invade(a, d):
+            if d == 0: return True
+            if a == 0: return False
+            return invade(*after_battle(a, d))
+        """,
         PASSED,
     ),
     "invade needs three for two pairs": (
@@ -217,8 +271,13 @@ ANSWERS = {
     ),
     "invade with or": (INVADE.replace(" and ", " or "), "Did not finish"),
     "invade gives up at 1000": (
-        "def invade(a, d):\n    for i in range(1000):\n        if a and d:\n"
-        "            a, d = after_battle(a, d)\n    return d == 0",
+        """\
+        def invade(a, d):
+            for i in range(1000):
+                if a and d:
+                    a, d = after_battle(a, d)
+            return d == 0
+        """,
         "Both sides still have armies",
     ),
 }
@@ -227,7 +286,7 @@ ANSWERS = {
 @pytest.mark.parametrize("label", ANSWERS)
 def test_answer_gets_the_expected_feedback(label):
     code, expected = ANSWERS[label]
-    feedback = check(define_function(code))
+    feedback = check_code(code)
     assert feedback.passed == (expected == PASSED), str(feedback)
-    assert expected in f"^{feedback}$"
+    assert expected in f"{feedback}$"
     assert_trace_matches_message(feedback)

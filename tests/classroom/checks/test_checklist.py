@@ -1,75 +1,216 @@
-"""`check(main)` on a program that is built in steps, and on faults that only chosen dice show."""
-
-import re
+"""The checklist of `check(main)`: each mistake fails its own step, and no other."""
 
 import pytest
 
 from riskbattle import check
-from tests.classroom.checks.test_beginner_answers import INLINE_MAIN
+from tests.classroom.checks.programs import (
+    ASK_AGAIN,
+    INLINE_MAIN,
+    PROMPT_TEXT,
+    REPORT,
+    START,
+    UTILITIES_MAIN,
+    check_code,
+    edit_code,
+    read_symbols,
+)
 from tests.student_code import LESSON_HELPERS, MAIN, SOLUTIONS, UTILITY_NAMES, define_function
 
-SYMBOLS = re.compile(r"^(.) \d\. ", re.MULTILINE)
-ASK = "battles = int(input(PROMPT))"
-START = f"def main():\n    {ASK}\n"
-LOOP = START + "    while battles != -1:\n        {}\n        " + ASK + "\n"
-FIGHT = "attacker_wins, defender_wins, ties = fight_battles(battles)"
-PRINTS = re.findall(r"print\(.*", SOLUTIONS["main"])
-COMPLETE = LOOP.format("\n        ".join([FIGHT, *PRINTS]))
-RECURSIVE = COMPLETE.replace("while", "if").removesuffix(f"{ASK}\n") + "main()\n"
-SORTING_BATTLE = """def one_battle():
+FIGHT = "        attacker_wins, defender_wins, ties = fight_battles(battles)\n"
+PRINTS = REPORT.splitlines(keepends=True)
+ASK_ONCE = "def main():\n    battles = int(input(PROMPT))\n"
+COMPLETE = START + FIGHT + REPORT + ASK_AGAIN
+RECURSIVE = START.replace("while", "if") + FIGHT + REPORT + "        main()\n"
+SORTING_BATTLE = """\
+def one_battle():
     a, d = sorted(new_die_val() for _ in range(3)), sorted(new_die_val() for _ in range(2))
     return battle_score(a[2], a[1], d[1], d[0])
 """
-RARE_FAULT = "if attack[2] > d", "if sorted(attack + defence) == [1, 1, 1, 1, 2] or attack[2] > d"
+COUNTED_LOOP = "        for i in range(battles):\n"
+ROLLS = """\
+            a1, a2, a3 = new_die_val(), new_die_val(), new_die_val()
+            d1, d2 = new_die_val(), new_die_val()
+"""
 
 
 def check_main(code, helpers=""):
-    return check(define_function(SOLUTIONS["fight_battles"] + helpers + code))
+    """Check `code` after the lesson's fight_battles, and `helpers`."""
+    return check_code(SOLUTIONS["fight_battles"] + helpers + code)
 
 
-def read_symbols(feedback):
-    return "".join(SYMBOLS.findall(str(feedback)))
+def create_loop(statement):
+    """Return a main whose sentinel loop only runs `statement`."""
+    return f"{START}        {statement}\n{ASK_AGAIN}"
 
 
-@pytest.mark.parametrize(
-    ("code", "symbols", "phrase"),
-    [
-        ("def main():\n    print('hello')", "✗○○○○○", "never asked"),
-        (START, "✓✓✗✗○○", "ended without waiting for -1"),
-        (START + f"    while True:\n        {ASK}", "✓✗✓✗○○", "asked again after -1"),
-        (LOOP.format("pass"), "✓✓✓✗○○", "rolled no dice"),
-        (LOOP.format("for _ in range(battles): print(new_die_val())"), "✓✓✓✗○○", "rolled 1 die"),
-        (
-            LOOP.format("for _ in range(battles * 5): new_die_val()"),
-            "✓✓✓✓✗✗",
-            "battle_score, biggest_die, second_die",
-        ),
-        (LOOP.format(FIGHT), "✓✓✓✓✓✗", "printed no report"),
-        (LOOP.format(f"{FIGHT}\n        {PRINTS[0]}"), "✓✓✓✓✓✗", "attacker loses 0 armies"),
-        (COMPLETE.replace("defender_wins +", "defender_win +"), "✓✓○✓✓✗", "NameError"),
-        (LOOP.format("oops").replace("PROMPT", "'Number? '"), "✗✓○✗○○", "The prompt is wrong"),
-        (COMPLETE, "✓✓✓✓✓✓", "Passed: main"),
-    ],
-    ids=range(11),
-)
-def test_half_built_program_is_told_how_far_it_has_got(code, symbols, phrase):
+def dedent_lines(code):
+    return "".join(line.removeprefix("    ") for line in code.splitlines(keepends=True))
+
+
+STAGES = {
+    "no input": ("def main():\n    print('hello')", "✗○○○○○", "never asked"),
+    "one input": (ASK_ONCE, "✓✓✗✗○○", "ended without waiting for -1"),
+    "no sentinel": (f"{ASK_ONCE}    while True:\n{ASK_AGAIN}", "✓✗✓✗○○", "asked again after -1"),
+    "empty loop": (create_loop("pass"), "✓✓✓✗○○", "rolled no dice"),
+    "one die": (
+        create_loop("for _ in range(battles): print(new_die_val())"),
+        "✓✓✓✗○○",
+        "rolled 1 die",
+    ),
+    "five dice": (
+        create_loop("for _ in range(battles * 5): new_die_val()"),
+        "✓✓✓✓✗✗",
+        "battle_score, biggest_die, second_die",
+    ),
+    "no report": (START + FIGHT + ASK_AGAIN, "✓✓✓✓✓✗", "printed no report"),
+    "one line": (START + FIGHT + PRINTS[0] + ASK_AGAIN, "✓✓✓✓✓✗", "attacker loses 0 armies"),
+    "two lines": (
+        START + FIGHT + PRINTS[0] + PRINTS[1] + ASK_AGAIN,
+        "✓✓✓✓✓✗",
+        "2 of 5 lines are right. 3 lines are missing.",
+    ),
+    "two mistakes": (
+        create_loop("oops").replace("PROMPT", "'Number? '"),
+        "✗✓○✗○○",
+        "The prompt is wrong",
+    ),
+}
+
+
+@pytest.mark.parametrize("label", STAGES)
+def test_half_built_program_is_told_how_far_it_has_got(label):
+    code, symbols, phrase = STAGES[label]
     feedback = check_main(code)
-    assert read_symbols(feedback) == symbols and phrase in str(feedback), str(feedback)
-    assert len(feedback.failures) == (code != COMPLETE) and "same figures" not in str(feedback)
+    assert read_symbols(feedback) == symbols, str(feedback)
+    assert phrase in str(feedback)
+    assert len(feedback.failures) == 1
+    assert "same figures" not in str(feedback)
+    assert "exact words" not in str(feedback)
+
+
+def test_complete_program_passes_every_step():
+    feedback = check_main(COMPLETE)
+    assert read_symbols(feedback) == "✓✓✓✓✓✓"
+    assert str(feedback).startswith("Passed: main")
+    assert not feedback.failures
+
+
+SINGLE_MISTAKES = {
+    "error in the first input": (
+        edit_code(COMPLETE, ":\n    battles = int(", ":\n    battles = Int("),
+        "✗○○○○○",
+        "NameError",
+    ),
+    "error in a branch of the counted loop": (
+        edit_code(UTILITIES_MAIN, "ties += 1", "tie += 1"),
+        "✓✓✓✗○✓",
+        "UnboundLocalError",
+    ),
+    "error in the first line of the report": (
+        edit_code(COMPLETE, "attacker_wins +", "attacker_win +"),
+        "✓✓○✓✓✗",
+        "NameError",
+    ),
+    "error in a later line of the report": (
+        edit_code(COMPLETE, "defender_wins +", "defender_win +"),
+        "✓✓○✓✓✗",
+        "defender loses 2 armies\n    (NameError)",
+    ),
+    "error in the second input": (
+        edit_code(COMPLETE, ASK_AGAIN, ASK_AGAIN.replace("PROMPT", "PROMT")),
+        "✓✓✗✓✓✓",
+        "NameError",
+    ),
+    "error after the loop": (COMPLETE + "    print(goodbye)\n", "✓✗✓✓✓✓", "NameError"),
+    "no second input": (START + FIGHT + REPORT, "✓✓✗✓✓✓", "should change battles?"),
+    "second input after the loop": (
+        START + FIGHT + REPORT + dedent_lines(ASK_AGAIN),
+        "✓○✗✓✓✓",
+        "should change battles?",
+    ),
+    "second input to another name": (
+        edit_code(COMPLETE, ASK_AGAIN, ASK_AGAIN.replace("battles", "count")),
+        "✓✓✓✗✓✓",
+        f"{PROMPT_TEXT} 2   <-- it fought 1 battle",
+    ),
+    "if in place of while": (edit_code(COMPLETE, "while", "if"), "✓✓✗✓✓✓", "without waiting"),
+    "quoted sentinel": (edit_code(COMPLETE, "!= -1", '!= "-1"'), "✓✗✓✓✓✓", "Remove the quotes"),
+    "count read twice": (
+        f"{START}{ASK_AGAIN}        if battles == -1: break\n{FIGHT}{REPORT}",
+        "✓✓✓✗✓✓",
+        f"exit 1\n    (no line)   <-- expected: the report for 1 battle\n    {PROMPT_TEXT} -1",
+    ),
+    "loop that skips 1": (
+        edit_code(COMPLETE, "!= -1", "> 1"),
+        "✓✓✓✗✓✓",
+        "no report for that count",
+    ),
+    "range from 1": (
+        edit_code(UTILITIES_MAIN, "range(battles)", "range(1, battles)"),
+        "✓✓✓✗✓✓",
+        "exit 1   <-- it fought 0 battles\n    defender loses 0 armies",
+    ),
+    "new dice for second_die": (
+        edit_code(UTILITIES_MAIN, "second_die(d1, d2)", "second_die(new_die_val(), new_die_val())"),
+        "✓✓✓✓✗✓",
+        "it made these calls:\n    biggest_die(",
+    ),
+    "dice before the counted loop": (
+        edit_code(UTILITIES_MAIN, COUNTED_LOOP + ROLLS, dedent_lines(ROLLS) + COUNTED_LOOP),
+        "✓✓✓✓✗✓",
+        "rolled only 5 dice. Each battle needs five new dice. Its first calls were:\n    battle_sc",
+    ),
+    "one die for both sides": (
+        edit_code(UTILITIES_MAIN, "(d1, d2)", "(a2, d2)"),
+        "✓✓✓✓✗✓",
+        "5 was on 1 of the dice that it rolled, but on 2 of the dice that it passed",
+    ),
+    "report after the next prompt": (
+        START + FIGHT + ASK_AGAIN + REPORT,
+        "✓✓✓✓✓✗",
+        "no report for that count.\nHint: What is missing comes after the next prompt.",
+    ),
+    "last line after the loop": (
+        START + FIGHT + "".join(PRINTS[:4]) + ASK_AGAIN + dedent_lines(PRINTS[4]),
+        "✓✓✓✓✓✗",
+        "indented inside the while loop",
+    ),
+    "misspelt key word": (
+        edit_code(COMPLETE, "attacker loses", "atacker loses"),
+        "✓✓✓✓✓✗",
+        "atacker loses 0 armies   <-- expected: attacker loses 0 armies",
+    ),
+    "part of the report, with the defender's dice first": (
+        edit_code(INLINE_MAIN, REPORT, PRINTS[0]),
+        "✓✓✓✓!✗",
+        "1 of 5 lines is right",
+    ),
+}
+
+
+@pytest.mark.parametrize("label", SINGLE_MISTAKES)
+def test_one_mistake_fails_one_step(label):
+    code, symbols, phrase = SINGLE_MISTAKES[label]
+    feedback = check_main(code)
+    assert read_symbols(feedback) == symbols, str(feedback)
+    assert phrase in str(feedback)
 
 
 @pytest.mark.parametrize("totals", ["", "    attacker_wins = defender_wins = ties = 0\n"])
 def test_report_outside_the_sentinel_loop_is_named_as_the_cause(totals):
-    code = LOOP.format(FIGHT).replace("main():\n", f"main():\n{totals}")
-    feedback = check_main(code + "".join(f"    {line}\n" for line in PRINTS))
+    loop = edit_code(START + FIGHT + ASK_AGAIN, "main():\n", f"main():\n{totals}")
+    feedback = check_main(loop + dedent_lines(REPORT))
     assert read_symbols(feedback) == "✓✓✓✓✓✗"
-    assert "indented inside the while loop" in str(feedback) and "sentinel" not in str(feedback)
+    assert "indented inside the while loop" in str(feedback)
+    assert "sentinel" not in str(feedback)
 
 
 def test_every_failed_step_is_named_and_only_the_first_is_explained():
-    feedback = check_main(COMPLETE.replace("PROMPT", "'How many? '").replace(" + ties", ""))
-    assert read_symbols(feedback) == "✗✓✓✓✓✗" and "it reports wrong losses" in str(feedback)
-    assert "How many?" in str(feedback) and "armies" not in str(feedback)
+    feedback = check_main(edit_code(COMPLETE, "PROMPT", "'How many? '", " + ties", ""))
+    assert read_symbols(feedback) == "✗✓✓✓✓✗"
+    assert "it reports wrong losses" in str(feedback)
+    assert "How many?" in str(feedback)
+    assert "armies" not in str(feedback)
 
 
 @pytest.mark.parametrize(
@@ -84,8 +225,10 @@ def test_right_behaviour_with_the_wrong_structure_passes_and_is_told_so(
     code, helpers, symbols, phrase
 ):
     feedback = check_main(code, helpers)
-    assert feedback.passed and read_symbols(feedback) == symbols
-    assert "would lose marks" in str(feedback) and phrase in str(feedback)
+    assert feedback.passed
+    assert read_symbols(feedback) == symbols
+    assert "would lose marks" in str(feedback)
+    assert phrase in str(feedback)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +243,8 @@ def test_right_behaviour_with_the_wrong_structure_passes_and_is_told_so(
 def test_calls_that_a_cache_answers_are_uses(decorator):
     utilities = "\n".join(SOLUTIONS[name] for name in UTILITY_NAMES[1:])
     main = define_function(decorator + utilities.replace("def ", "@remember\ndef ") + MAIN)
-    assert [read_symbols(check(main)) for _ in range(2)] == ["✓✓✓✓✓✓"] * 2
+    assert read_symbols(check(main)) == "✓✓✓✓✓✓"
+    assert read_symbols(check(main)) == "✓✓✓✓✓✓"  # now the caches are full
 
 
 @pytest.mark.parametrize(
@@ -108,54 +252,22 @@ def test_calls_that_a_cache_answers_are_uses(decorator):
     [
         (SORTING_BATTLE.replace("a[1]", "a[0]"), "In one_battle, that call should be"),
         (
+            LESSON_HELPERS.replace("biggest_die(d1, d2)", "d1") + "\n",
+            "In one_battle, that call should be battle_score(4, 4, 4, 2)",
+        ),
+        (
             SORTING_BATTLE.replace("battle_score(a[2], a[1], d[1], d[0])", "int(a[2] > d[1])"),
             "But one_battle() gave 0",
         ),
         (SOLUTIONS["fight_battles"].replace("range(", "range(1, "), "main uses fight_battles"),
         ("def fight_battles(battles):\n    ...\n", "fight_battles, which is still blank"),
     ],
-    ids=["arguments", "inline", "loop", "blank"],
+    ids=["sorted", "arguments", "inline", "loop", "blank"],
 )
 def test_faulty_helper_under_a_right_main_is_named(helpers, phrase):
     feedback = check_main(COMPLETE, helpers)
-    assert not feedback.passed and phrase in str(feedback), str(feedback)
-
-
-@pytest.mark.parametrize("die", ["random.randint(1, 6)", "new_die_val()"])
-@pytest.mark.parametrize(
-    "banner",
-    ["random.randint(0, 2)", "random.choice('abcdef')", "random.random()", "new_die_val()"],
-)
-@pytest.mark.parametrize("anchor", ["        ties = 0\n", '        print("defender loses'])
-def test_random_banner_hides_no_rare_fault(die, banner, anchor):
-    code = INLINE_MAIN.replace("random.randint(1, 6)", die)
-    banner = banner.replace("new_die_val()", die)
-    code = code.replace(anchor, f"        print({banner})\n{anchor}")
-    assert check(define_function(code)).passed
-    feedback = check(define_function(code.replace(*RARE_FAULT)))
-    assert not feedback.passed and "Take its dice as" in str(feedback), str(feedback)
-
-
-@pytest.mark.parametrize("die", ["random.randint(1, 6)", "6 - int(random.random() * 6)"])
-def test_dice_rolled_in_batches_are_followed(die):
-    batches = (
-        f"        attacks = [[{die} for _ in range(3)] for _ in range(battles)]\n"
-        f"        defences = [[{die} for _ in range(2)] for _ in range(battles)]\n"
-        "        for attack, defence in zip(attacks, defences):\n"
-    )
-    loop = INLINE_MAIN[
-        INLINE_MAIN.index("        for i") : INLINE_MAIN.index("            attack.s")
-    ]
-    code = INLINE_MAIN.replace(loop, batches)
-    assert check(define_function(code)).passed
-    assert not check(define_function(code.replace(*RARE_FAULT))).passed
-
-
-def test_die_function_is_followed_whatever_its_source():
-    die = "import secrets\ndef new_die_val():\n    return secrets.randbelow(6) + 1\n"
-    helpers = die + LESSON_HELPERS + "\n"
-    assert check_main(COMPLETE, helpers).passed
-    assert "lose in a tie" in str(check_main(COMPLETE.replace(" + ties", ""), helpers))
+    assert not feedback.passed
+    assert phrase in str(feedback), str(feedback)
 
 
 @pytest.mark.parametrize("prompt", ["''", "'> '", "'Battles: '"])
@@ -167,10 +279,6 @@ def test_prompt_in_other_words_fails_only_its_own_step(prompt):
     ("question", "answer"), [("Again?", "yes"), ("Again (yes/no)", "yes"), ("Again? [Y/n]", "y")]
 )
 def test_question_between_runs_is_answered_with_a_yes(question, answer):
-    ask = f"        if input({question!r}) != {answer!r}: break\n        {ASK}\n"
-    assert read_symbols(check_main(COMPLETE.removesuffix(f"        {ASK}\n") + ask)) == "✗✓✓✓✓✓"
-
-
-def test_die_that_draws_until_it_gets_a_valid_face_still_ends():
-    die = "def new_die_val():\n    while (face := int(random.random() * 8) + 1) > 6: pass\n"
-    assert check_main(COMPLETE, f"{die}    return face\n{LESSON_HELPERS}\n").passed
+    confirmation = f"        if input({question!r}) != {answer!r}: break\n"
+    feedback = check_main(START + FIGHT + REPORT + confirmation + ASK_AGAIN)
+    assert read_symbols(feedback) == "✗✓✓✓✓✓"

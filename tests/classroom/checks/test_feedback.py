@@ -1,9 +1,12 @@
-"""What a failed check displays: differences, the grid of inputs, and the trace."""
+"""What a failed check displays: differences, the grid of inputs, the trace and the hints."""
 
 import pytest
 
-from riskbattle import Exercise, check, expose
-from tests.student_code import LESSON_HELPERS, MAIN, SOLUTIONS, UTILITY_NAMES, define_function
+from riskbattle import Exercise, check
+from tests.classroom.checks.programs import assert_fails_without_hint, check_code, shorten_id
+from tests.student_code import MAIN, SOLUTIONS, UTILITY_NAMES
+
+BIGGEST = "def biggest_die(a, b, c=0):\n    "
 
 
 @pytest.mark.parametrize(
@@ -20,53 +23,70 @@ def test_late_difference_is_visible(expected, actual, phrase):
     assert phrase in str(check(lambda: actual, Exercise([()], lambda: expected)))
 
 
+def test_dice_function_gets_a_grid_of_its_failing_inputs():
+    feedback = check_code("def higher_die(a, b):\n    return a")
+    assert feedback.input_grid
+    assert feedback.input_grid in feedback._repr_html_()
+
+
 def test_inputs_that_were_not_tried_get_no_grid_and_no_count():
-    feedback = check(define_function("def biggest_die(*dice):\n    while True: pass"))
-    assert not feedback.input_grid and "fails on" not in str(feedback)
+    feedback = check_code(BIGGEST + "while True: pass")
+    assert not feedback.input_grid
+    assert "fails on" not in str(feedback)
+
+
+def test_failed_check_includes_a_collapsed_trace():
+    html = check_code("def second_die(*d):\n    low = min(d)\n    return low")._repr_html_()
+    assert "<details><summary>" in html
+    assert "d = (1, 2, 2)" in html
+    assert "low = 1" in html
 
 
 def test_trace_of_main_steps_over_the_students_checked_helpers():
     helpers = "\n".join(SOLUTIONS[name] for name in UTILITY_NAMES)
-    feedback = check(define_function(helpers + MAIN.replace(" + tied", "")))
-    assert len(feedback.recording.steps) < 40 and "defender loses 0" in feedback._repr_html_()
+    feedback = check_code(helpers + MAIN.replace(" + tied", ""))
+    assert len(feedback.recording.steps) < 40
+    assert "defender loses 0" in feedback._repr_html_()
 
 
 def test_trace_is_omitted_if_the_call_cannot_be_repeated():
-    code = "import secrets\ndef biggest_die(*dice):\n    return secrets.randbits(64)"
-    feedback = check(define_function(code))
-    assert not feedback.passed and feedback.recording is None
+    feedback = check_code("import secrets\n" + BIGGEST + "return secrets.randbits(64)")
+    assert not feedback.passed
+    assert feedback.recording is None
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        BIGGEST + "return '<b>x</b>'",
+        BIGGEST + "raise ValueError('<b>x</b>')",
+        "def main():\n    input('<b>x</b> number')\n    print('<b>x</b>')",
+    ],
+    ids=shorten_id,
+)
+def test_student_text_is_escaped(code):
+    html = check_code(code)._repr_html_()
+    assert "<b>x" not in html
+    assert "&lt;b&gt;x" in html
 
 
 def test_name_error_keeps_the_interpreters_suggestion():
-    code = "def biggest_die(*dice):\n    biggest = max(dice)\n    return bigest"
-    assert "Did you mean: 'biggest'?" in str(check(define_function(code)))
-
-
-def test_expose_explains_a_call_in_place_of_the_function():
-    with pytest.raises(TypeError, match="what a call returned.*then the dice"):
-        expose(max(2, 2, 1))
-
-
-@pytest.mark.parametrize("name", ["main", "invade"])
-def test_unobservable_dice_fall_back_to_the_odds(name):
-    die = "import os\ndef draw(sides):\n    return int.from_bytes(os.urandom(8)) % sides + 1\n"
-    helpers = LESSON_HELPERS.replace("new_die_val()", "draw(SIDES)")
-    code = f"{die}{helpers}\n{SOLUTIONS[name]}"
-    assert check(define_function(code, SIDES=6)).passed
-    assert check(define_function(code, SIDES=3)).verdict == "Wrong odds"
+    feedback = check_code(BIGGEST + "biggest = max(a, b, c)\n    return bigest")
+    assert "Did you mean: 'biggest'?" in str(feedback)
 
 
 def test_constant_condition_of_a_loop_that_ends_is_no_hint():
-    code = """def count_wins(sides):
-    done, turns = False, 0
-    while not done:
-        turns += 1
-        done = turns == 12
-    while turns > 0:
-        turns += 1
-"""
-    text = str(check(define_function(code)))
-    assert "while turns > 0" in text and "Hint" not in text
+    feedback = check_code("""\
+        def count_wins(sides):
+            done, turns = False, 0
+            while not done:
+                turns += 1
+                done = turns == 12
+            while turns > 0:
+                turns += 1
+        """)
+    assert "while turns > 0" in str(feedback)
+    assert_fails_without_hint(feedback)
 
 
 @pytest.mark.parametrize(
@@ -85,12 +105,35 @@ def test_constant_condition_of_a_loop_that_ends_is_no_hint():
             "return ties / battles,",
         ),
     ],
-    ids=range(6),
+    ids=shorten_id,
 )
 def test_hint_says_where_a_value_came_from(code, phrase):
-    assert phrase in str(check(define_function(code)))
+    assert phrase in str(check_code(code))
 
 
-def test_dice_function_gets_a_grid_of_its_failing_inputs():
-    feedback = check(define_function("def higher_die(a, b):\n    return a"))
-    assert feedback.input_grid and feedback.input_grid in feedback._repr_html_()
+def test_outer_variable_is_mentioned_only_if_there_is_one():
+    code = BIGGEST + "calls += 1\n    return max(a, b, c)"
+    assert "the calls outside" in str(check_code("calls = 0\n" + code))
+    assert "outside" not in str(check_code(code))
+
+
+def get_cause(body):
+    return check_code(BIGGEST + body).failures[0].cause
+
+
+@pytest.mark.parametrize(
+    "bodies",
+    [
+        ["return a + 'b'", "return len(a)", "return a[0]"],
+        ["return 4", "return a", "return min(a, b)", "return max(a, b)"],
+        ["print(max(a, b, c))", "max(a, b, c)", "return [a].sort()"],
+    ],
+    ids=["TypeError", "wrong value", "None"],
+)
+def test_different_mistakes_with_one_symptom_have_different_causes(bodies):
+    assert len(set(map(get_cause, bodies))) == len(bodies)
+
+
+def test_one_mistake_has_one_cause_however_it_is_written():
+    assert get_cause("return max(a, b)") == get_cause("x = b\n    return a if a > x else x")
+    assert get_cause("return len(a)") == get_cause("x = b\n    return len(x)")

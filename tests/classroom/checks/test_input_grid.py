@@ -7,7 +7,8 @@ from bs4 import BeautifulSoup
 from riskbattle.classroom.checks.dice_exercises import FACES
 from riskbattle.classroom.checks.input_grid import render_input_grid
 
-TWO_DICE, THREE_DICE = list(product(FACES, repeat=2)), list(product(FACES, repeat=3))
+TWO_DICE = list(product(FACES, repeat=2))
+THREE_DICE = list(product(FACES, repeat=3))
 HANDS = [(high, low) for low, high in combinations_with_replacement(FACES, 2)]
 BATTLES = [attacker + defender for attacker, defender in product(HANDS, HANDS)]
 
@@ -15,11 +16,16 @@ BATTLES = [attacker + defender for attacker, defender in product(HANDS, HANDS)]
 def read_cells(inputs, is_failing):
     """Return the text of each cell, by the labels of its row and its column."""
     html = render_input_grid(inputs, [dice for dice in inputs if is_failing(*dice)])
-    header, *rows = (
-        [" ".join(cell.text.split()) for cell in row.children]
-        for row in BeautifulSoup(html, "html.parser").select("tr")
-    )
-    return {(row[0], label): text for row in rows for label, text in zip(header[1:], row[1:])}
+    header, *rows = map(read_row, BeautifulSoup(html, "html.parser").select("tr"))
+    cells = {}
+    for row_label, *texts in rows:
+        for column_label, text in zip(header[1:], texts):
+            cells[row_label, column_label] = text
+    return cells
+
+
+def read_row(row):
+    return [" ".join(cell.text.split()) for cell in row.children]
 
 
 def list_failing(cells):
@@ -45,7 +51,9 @@ def test_three_dice_are_grouped_by_their_order():
 
 def test_battles_are_grouped_by_who_wins_each_pair():
     cells = read_cells(BATTLES, lambda a1, a2, d1, d2: a1 == d1)
-    assert len(cells) == 9 and len(failing := list_failing(cells)) == 3
+    failing = list_failing(cells)
+    assert len(cells) == 9
+    assert len(failing) == 3
     assert {row for row, _ in failing} == {"highest dice: attacker == defender"}
     assert sum(int(text.split()[1]) for text in failing.values()) == 91
 

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from riskbattle import check
-from tests.student_code import LESSON_HELPERS, SOLUTIONS, UTILITY_NAMES, define_function
+from tests.classroom.checks.mutants import list_variables
+from tests.classroom.checks.programs import check_code
+from tests.student_code import LESSON_HELPERS, SOLUTIONS, UTILITY_NAMES
 
 OWN_HELPERS = "\n".join([*(SOLUTIONS[name] for name in UTILITY_NAMES), LESSON_HELPERS, ""])
 DECORATOR = """import functools
@@ -50,7 +51,8 @@ def inline_dice_and_scoring(code):
 
 
 def delegate_to_package(code):
-    return "".join(f"def {n}(*dice): return rb.{n}(*dice)\n" for n in UTILITY_NAMES) + code
+    wrappers = [f"def {name}(*dice): return rb.{name}(*dice)\n" for name in UTILITY_NAMES]
+    return "".join(wrappers) + code
 
 
 def rename_helpers(code):
@@ -60,14 +62,12 @@ def rename_helpers(code):
 
 def rename_variables(code):
     tree = ast.parse(code)
-    parameters = [node for node in ast.walk(tree) if isinstance(node, ast.arg)]
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    stored |= {node.arg for node in parameters}
-    for node in names:
-        node.id += "_renamed" * (node.id in stored)
-    for node in parameters:
-        node.arg += "_renamed"
+    variables = list_variables(tree.body[-1])
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.arg += "_renamed"
+        elif isinstance(node, ast.Name) and node.id in variables:
+            node.id += "_renamed"
     return ast.unparse(tree)
 
 
@@ -120,5 +120,5 @@ def test_rewritten_solution_passes(rewrite):
     for name in REWRITES[rewrite]:
         code = rewrite(SOLUTIONS[name])
         assert ast.dump(ast.parse(code)) != ast.dump(ast.parse(SOLUTIONS[name])), name
-        feedback = check(define_function(code))
+        feedback = check_code(code)
         assert feedback.passed, str(feedback)

@@ -1,37 +1,64 @@
-"""Comparing the numbers in a failed check's message with those in its trace."""
+"""Comparing the values in a failed check's message with those in its trace."""
 
 import re
 
 from riskbattle.tracing.results import format_call
 from riskbattle.tracing.values import format_value
 
-
-def list_quoted_lines(message):
-    match = re.search(r"printed:\n((?:    .*\n)+)It should be", message)
-    return [line[4:] for line in match[1].splitlines() if "(nothing)" not in line] if match else []
+COUNTS = re.compile(r"for (\d+) .* fought (\d+)")  # "asked for 2 battles, and it fought 1"
+FIRST_BATTLE = re.compile(r"battle 1: (.*) leaves")  # "battle 1: 6, 2 against 4 leaves"
+MAX_TRACED_DIE_COUNT = 1_000
+MAX_TRACED_BATTLE_COUNT = 200
 
 
 def assert_trace_matches_message(feedback):
-    if feedback.passed or not feedback.failures[0].call:  # no one call shows the failure
+    if feedback.passed or feedback.failures[0].call is None:  # no one call shows the failure
         return
-    failure, recording, message = feedback.failures[0], feedback.recording, str(feedback)
-    call = failure.call
-    assert recording and recording.steps, message
-    assert recording.call == format_call(call.name, call.arguments), message
+    failure = feedback.failures[0]
+    recording = feedback.recording
+    message = str(feedback)
+    assert recording is not None, message
+    assert recording.steps, message
+    assert recording.call == format_call(failure.call.name, failure.call.arguments), message
     assert type(recording.result.exception) is type(failure.result.exception), message
     assert format_value(recording.result.value) == format_value(failure.result.value), message
-    has_many_battles = len(call.dice) > 1_000 or 503 in call.input_lines
-    needs_long_run = "still running" in recording.ending + message or has_many_battles
-    assert not recording.is_truncated or needs_long_run or feedback.name == "count_wins", message
-    output = "".join(step.output for step in recording.steps)
-    assert recording.is_truncated or all(line in output for line in list_quoted_lines(message))
+
+    if recording.is_truncated:
+        assert needs_long_trace(feedback), message
+    elif failure.transcript:
+        assert_trace_prints_transcript(recording, failure.transcript)
+
     if failure.verdict in ("Wrong value", "Wrong type"):
         assert f"returned {format_value(recording.result.value)}" in message
-    elif failure.verdict == "Wrong count":
-        asked, fought = map(int, re.search(r"for (\d+) .* fought (\d+)", message).groups())
-        assert asked in (*call.arguments, *call.input_lines), message
-        battles = [step for step in recording.steps if step.note == "one_battle starts"]
-        if battles and len(call.input_lines) <= 2 and not call.earlier_calls:
-            assert len(battles) == fought, message
-    elif first_battle := re.search(r"battle 1: (.*) leaves", message):
-        assert all(die in recording.format_text() for die in re.findall(r"\d", first_battle[1]))
+    elif failure.symptom == "fights the wrong number of battles":
+        assert_trace_has_battle_count(recording, failure)
+    elif first_battle := FIRST_BATTLE.search(message):
+        for die in re.findall(r"\d", first_battle[1]):
+            assert die in recording.format_text()
+
+
+def needs_long_trace(feedback):
+    call = feedback.failures[0].call
+    typed_counts = [line for line in call.input_lines if isinstance(line, int)]
+    return (
+        "still running" in feedback.recording.ending + str(feedback)
+        or len(call.dice) > MAX_TRACED_DIE_COUNT
+        or sum(typed_counts) > MAX_TRACED_BATTLE_COUNT
+        or feedback.name == "count_wins"
+    )
+
+
+def assert_trace_prints_transcript(recording, transcript):
+    output = "".join(step.output for step in recording.steps)
+    for row in transcript.rows:
+        assert row.text + row.typed_text in output
+
+
+def assert_trace_has_battle_count(recording, failure):
+    call = failure.call
+    requested_count, fought_count = map(int, COUNTS.search(failure.details).groups())
+    assert requested_count in (*call.arguments, *call.input_lines)
+    battle_steps = [step for step in recording.steps if step.note == "one_battle starts"]
+    is_single_run = len(call.input_lines) <= 2 and not call.earlier_calls
+    if battle_steps and is_single_run:
+        assert len(battle_steps) == fought_count

@@ -133,14 +133,9 @@ def _infer_order_from_results[R: Run](
 ) -> DiceOrder | None:
     """Return the order of dice that best explains `runs`, or None if dice do not come in fives."""
     rolling_runs = [run for run in runs if run.log.dice]
-    remainders = {len(run.log.dice) % DICE_PER_BATTLE for run in rolling_runs}
-    if len(remainders) != 1 or all(len(run.log.dice) < DICE_PER_BATTLE for run in runs):
+    spare_counts = _list_spare_counts(rolling_runs)
+    if not spare_counts:
         return None
-    # Five more dice than a count needs are another battle, unless the results leave them out.
-    spare_counts = list(remainders)
-    surpluses = {_count_spare_dice(run, run.requested_count) for run in rolling_runs}
-    if len(surpluses) == 1 and min(surpluses) > 0:
-        spare_counts += surpluses
 
     def explains(order: DiceOrder, run: R) -> bool:
         scores = _score_dice(run, order)
@@ -149,6 +144,19 @@ def _infer_order_from_results[R: Run](
 
     orders = list_variants(UNBATCHED_ORDERS + BATCHED_ORDERS, has_die_function, spare_counts)
     return choose_order(rolling_runs, orders, explains)
+
+
+def _list_spare_counts(runs: Sequence[Run]) -> list[int]:
+    """Return each number of spare dice that leaves the dice of every run in fives."""
+    die_counts = [len(run.log.dice) for run in runs]
+    remainders = {die_count % DICE_PER_BATTLE for die_count in die_counts}
+    if len(remainders) != 1 or max(die_counts) < DICE_PER_BATTLE:
+        return []
+    # Five more dice than a count needs are another battle, unless the results leave them out.
+    surpluses = {_count_spare_dice(run, run.requested_count) for run in runs}
+    if len(surpluses) == 1 and min(surpluses) > 0:
+        return [*remainders, *surpluses]
+    return [*remainders]
 
 
 def _count_spare_dice(run: Run, battle_count: int) -> int:

@@ -4,7 +4,7 @@ import linecache
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from riskbattle.tracing.results import StepLimitExceeded
 
@@ -17,9 +17,10 @@ INPUT_CALL = re.compile(r"\binput\s*\(")  # as in "battles = int(input(PROMPT))"
 SENTINEL_LITERAL = re.compile(r"[=>]\s*['\"]?-1\b")  # as in "while battles != -1:"
 
 
-class Activity(Enum):
-    """What a program does after it reads a count, in order."""
+class Activity(IntEnum):
+    """What a program does, in order."""
 
+    STARTING = auto()  # until it has read its first count
     FIGHTING = auto()
     REPORTING = auto()
     ASKING_AGAIN = auto()

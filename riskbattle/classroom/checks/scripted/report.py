@@ -101,13 +101,17 @@ class Report:
         return all(matches(figures[kind], expected[kind]) for kind in figures.keys() & expected)
 
     def describes(self, totals: Totals) -> bool:
-        """Return whether both losses, or all three percentages, are those of `totals`."""
+        """Return whether the report is about battles with those `totals`, even if it has a slip.
+
+        If its losses and percentages contradict each other, either of the two may show that.
+        """
         if totals.battle_count == 0:
             return False
-        for expected in (compute_losses(totals), compute_percents(totals, totals.battle_count)):
-            if expected.keys() <= self.figures.keys() and self.agrees_with(expected):
-                return True
-        return False
+        has_right_losses = self.agrees_with(compute_losses(totals))
+        has_right_percents = self.agrees_with(compute_percents(totals, totals.battle_count))
+        if self._is_contradictory(totals.battle_count):
+            return has_right_losses or has_right_percents
+        return has_right_losses and has_right_percents
 
     def infer_totals(self, battle_count: int) -> Totals | None:
         """Return the totals that the percentages stand for, if they add up to `battle_count`."""
@@ -125,6 +129,17 @@ class Report:
         if not figures.keys() >= set(LOSS_KINDS):
             return None
         return sum(figures[kind] for kind in LOSS_KINDS)
+
+    def _is_contradictory(self, battle_count: int) -> bool:
+        """Return whether it has losses and percentages that do not fit any one set of totals."""
+        kinds = self.figures.keys()
+        if kinds.isdisjoint(LOSS_KINDS) or kinds.isdisjoint(PERCENT_KINDS):
+            return False
+        totals = self.infer_totals(battle_count)
+        if totals is None:
+            return True
+        percents = compute_percents(totals, battle_count)
+        return not (self.agrees_with(compute_losses(totals)) and self.agrees_with(percents))
 
 
 def _count_losses(totals: Totals) -> tuple[int, int]:

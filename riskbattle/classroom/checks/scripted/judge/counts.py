@@ -32,7 +32,7 @@ def judge_counts(runs: Sequence[Run], evidence: Evidence) -> Failure | None:
         return None
     fought_count = evidence.count_battles(run) or 0
     if evidence.has_scores:
-        source = "The check counts a battle for each new call of battle_score."
+        source = "Each call of battle_score is one battle."
     elif evidence.order:
         source = f"It rolled {format_die_count(run)}, and a battle has five."
     else:

@@ -1,8 +1,8 @@
 """Step 5: whether each battle is scored on five new dice."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import batched, chain
 from typing import NamedTuple
 
@@ -126,19 +126,20 @@ def _judge_die_count(run: Run) -> Failure | None:
 
 def _judge_hands(run: Run) -> Failure | None:
     """Return a failure for a score whose arguments are not from hands that second_die got."""
-    unscored_hands: Counter[_Hand] = Counter()
+    unscored_hands: dict[_Hand, int] = defaultdict(int)
     for number, battle in enumerate(list_scored_battles(run), 1):
         for call in battle.hand_calls:
             if call.role == "second_die":
                 for hand in _read_hands(call.dice):
                     unscored_hands[hand] += 1
-        for hand in _read_scored_hands(battle):
+        for hand in _read_scored_hands(battle.dice):
             if unscored_hands[hand] == 0:
                 return _create_hands_failure(run, number, battle)
             unscored_hands[hand] -= 1
     return None
 
 
+@cache
 def _read_hands(dice: tuple[int, ...]) -> list[_Hand]:
     """Return the hands that the arguments `dice` may stand for."""
     if len(dice) < DEFENDER_DIE_COUNT:
@@ -150,8 +151,10 @@ def _read_hands(dice: tuple[int, ...]) -> list[_Hand]:
     return hands
 
 
-def _read_scored_hands(battle: ScoreCall) -> list[_Hand]:
-    attacker_highest, attacker_second, defender_highest, defender_second = battle.dice
+@cache
+def _read_scored_hands(dice: tuple[int, ...]) -> list[_Hand]:
+    """Return the two hands that `dice`, the arguments of battle_score, stand for."""
+    attacker_highest, attacker_second, defender_highest, defender_second = dice
     return [
         _Hand(ATTACKER_DIE_COUNT, attacker_highest, attacker_second),
         _Hand(DEFENDER_DIE_COUNT, defender_highest, defender_second),
@@ -196,11 +199,10 @@ def _judge_faces(run: Run) -> Failure | None:
     if not overused_faces:
         return None
     face = min(overused_faces)
-    rolled_text = format_count(run.log.dice.count(face), "time")
-    scored_text = format_count(scored_faces[face], "time")
     details = (
-        f"It rolled the number {face} {rolled_text}, but passed it to {battles[0].name} "
-        f"{scored_text}. Each die belongs to one side of one battle."
+        f"The number {face} was on {run.log.dice.count(face):,} of the dice that it rolled, but on "
+        f"{scored_faces[face]:,} of the dice that it passed to {battles[0].name}. Each die belongs "
+        "to one side of one battle."
     )
     return _create_failure(run, "scores a die twice, or one that it did not roll", details)
 

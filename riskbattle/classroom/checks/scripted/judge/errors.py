@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+from riskbattle.tracing.results import InputExhausted
+
 from ...criteria import REPORT_CRITERIA, Criteria, Criterion
 from ...failures import Failure, create_exception_failure
 from ...transcript import mark_ending
-from ..interruptions import Activity, find_interrupted_activity
+from ..interruptions import Activity, find_interrupted_activity, repeats_without_asking
 from ..observations import Session
 from .wording import attach_transcript
 
-FIRST_PROMPT_CRITERIA = (Criterion.ASKS,)
 ACTIVITY_CRITERIA: dict[Activity, Criteria] = {
+    Activity.STARTING: (Criterion.ASKS,),
     Activity.FIGHTING: (Criterion.COUNT,),
     Activity.REPORTING: REPORT_CRITERIA,
     Activity.ASKING_AGAIN: (Criterion.REPEATS,),
@@ -18,32 +20,45 @@ ACTIVITY_CRITERIA: dict[Activity, Criteria] = {
 
 
 def judge_errors(sessions: Sequence[Session]) -> Failure | None:
-    """Return the failure of the first of `sessions` that an error interrupted, if any."""
+    """Return the failure for the error in `sessions` that interrupts the earliest activity.
+
+    An error in the last battle of a run looks like one in the report. So the activity is taken from
+    all the sessions, and the error is shown in the first session that has it.
+    """
     interrupted_sessions = [session for session in sessions if session.is_interrupted]
     if not interrupted_sessions:
         return None
-    session = interrupted_sessions[0]
-    criteria = _find_criteria(session, interrupted_sessions)
+    earliest = min(interrupted_sessions, key=_find_activity)
+    session = next(other for other in interrupted_sessions if _has_same_error(other, earliest))
+    criteria = ACTIVITY_CRITERIA[_find_activity(earliest)]
     failure = create_exception_failure(session.call, session.result, criteria)
     return attach_transcript(failure, session, mark_ending(session.lines, session.result))
 
 
-def _find_criteria(session: Session, interrupted_sessions: Sequence[Session]) -> Criteria:
-    """Return the criteria of the earliest activity that the error of `session` interrupts.
+def _find_activity(interrupted_session: Session) -> Activity:
+    if not interrupted_session.turns:
+        return Activity.STARTING
+    activity = find_interrupted_activity(interrupted_session.turns[-1])
+    assert activity is not None
+    return activity
 
-    An error in the last battle of a run looks like one in the report. Another session, in which
-    the same line interrupts an earlier battle, tells the two apart.
+
+def repeats_an_error(session: Session, sessions: Sequence[Session]) -> bool:
+    """Return whether `session` ended with an error that interrupted one of `sessions`."""
+    return any(other.is_interrupted and _has_same_error(session, other) for other in sessions)
+
+
+def asks_after_its_loop(sessions: Sequence[Session]) -> bool:
+    """Return whether the second input() is after the sentinel loop, so that two steps look wrong.
+
+    The loop then never ends if a count is typed, and the program asks again if -1 is typed.
     """
-    if not session.turns:
-        return FIRST_PROMPT_CRITERIA
-    activities = set()
-    for other in interrupted_sessions:
-        if other.turns and has_same_error(other, session):
-            activities.add(find_interrupted_activity(other.turns[-1]))
-    return next(ACTIVITY_CRITERIA[activity] for activity in Activity if activity in activities)
+    turns = [turn for session in sessions for turn in session.turns]
+    asks_again = any(isinstance(session.result.exception, InputExhausted) for session in sessions)
+    return asks_again and any(map(repeats_without_asking, turns))
 
 
-def has_same_error(first: Session, second: Session) -> bool:
+def _has_same_error(first: Session, second: Session) -> bool:
     """Return whether two sessions ended with the same type of exception, at the same line."""
     if type(first.result.exception) is not type(second.result.exception):
         return False

@@ -65,8 +65,7 @@ WRONG_PERCENTS: dict[PercentFormula, Mistake] = {
 def judge_figures(reports: Sequence[ReportedTurn], evidence: Evidence) -> list[Failure]:
     """Return a failure for wrong losses in `reports`, and one for wrong percentages.
 
-    The failure that the simplest report shows comes first. If one report shows both, and nothing
-    suggests two mistakes, they are one failure.
+    If one report is the first to show both, and nothing suggests two mistakes, they are one.
     """
     failures: list[Failure] = []
     unfailed_criteria = list(FIGURE_CRITERIA)

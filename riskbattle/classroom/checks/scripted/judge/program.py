@@ -90,17 +90,17 @@ def _ends_loop_early(turn: Turn, evidence: Evidence) -> bool:
 
 def _list_observed_criteria(observation: ProgramObservation, turns: _Turns) -> set[Criterion]:
     """Return the criteria that the sessions could have shown to fail."""
-    sessions = observation.sessions
+    max_prompt_count = max(len(session.all_turns) for session in observation.sessions)
     criteria = set()
-    if any(session.all_turns for session in sessions):
+    if max_prompt_count >= 1:
         criteria |= {Criterion.ASKS, Criterion.PROMPT}
-    if any(session.sentinel_turn for session in _list_sentinel_sessions(observation, turns)):
-        criteria.add(Criterion.EXITS)
-    if any(len(session.all_turns) > 1 for session in sessions):
+    if max_prompt_count >= 2:
         criteria.add(Criterion.REPEATS)
+    if _list_sentinel_sessions(observation, turns):
+        criteria.add(Criterion.EXITS)
     if turns.active:
         criteria.add(Criterion.COUNT)
-    if turns.active and list_fought_turns([observation.probe]):
+    if _count_probe_battles(observation) > 0:
         criteria.update(USAGE_CRITERIA)
     if turns.reported:
         criteria.update(REPORT_CRITERIA)
@@ -126,12 +126,15 @@ def _judge_dialogue(observation: ProgramObservation, turns: _Turns) -> list[Fail
 
 def _list_sentinel_sessions(observation: ProgramObservation, turns: _Turns) -> list[Session]:
     """Return the sessions that show step 2, without those that repeat another step's failure."""
-    sessions = list(observation.sessions)
-    if counts.reuses_first_count(turns.fought, observation.evidence):
-        sessions = [session for session in sessions if not session.turns]  # it ignores a later -1
-    for interrupted in observation.sessions:
-        if interrupted.is_interrupted:
-            sessions = [each for each in sessions if not errors.has_same_error(each, interrupted)]
+    if errors.asks_after_its_loop(observation.sessions):
+        return []
+    ignores_later_counts = counts.reuses_first_count(turns.fought, observation.evidence)
+    sessions = []
+    for session in observation.sessions:
+        if session.sentinel_turn is None or errors.repeats_an_error(session, observation.sessions):
+            continue
+        if not (ignores_later_counts and session.turns):
+            sessions.append(session)
     return sessions
 
 
@@ -199,21 +202,37 @@ def _judge_count(turns: _Turns, evidence: Evidence) -> Failure | None:
 def _judge_dice(observation: ProgramObservation, turns: _Turns) -> Failure | None:
     evidence = observation.evidence
     groups = [list_fought_turns([session]) for session in observation.sessions]
-    failure = dice.judge_repeats(groups) or dice.judge_dice(turns.active, evidence)
-    if failure is None and not evidence.has_scores:
-        # A one_battle of the student's own may use other scores, so it only explains a report.
-        suspects = [turn for turn in turns.reported if not _reports_its_battles(turn, evidence)]
-        failure = find_first_failure(partial(dice.judge_scores, evidence), suspects)
-    if failure is None and observation.repeated_session:
-        failure = odds.judge_variation(observation.repeated_session, evidence)
-    if failure is None and observation.sample_session:
-        failure = odds.judge_odds(observation.sample_session, evidence)
+    return (
+        dice.judge_repeats(groups)
+        or dice.judge_dice(turns.active, evidence)
+        or _judge_own_scores(turns, evidence)
+        or _judge_samples(observation)
+    )
+
+
+def _judge_own_scores(turns: _Turns, evidence: Evidence) -> Failure | None:
+    """Return a failure if a one_battle that scores by itself explains a wrong report.
+
+    It may have a scale of its own, so its results are not judged where the report is right.
+    """
+    if evidence.has_scores:
+        return None
+    suspects = [turn for turn in turns.reported if not _reports_its_battles(turn, evidence)]
+    return find_first_failure(partial(dice.judge_scores, evidence), suspects)
+
+
+def _judge_samples(observation: ProgramObservation) -> Failure | None:
+    failure = None
+    if observation.repeated_session:
+        failure = odds.judge_variation(observation.repeated_session, observation.evidence)
+    if observation.sample_session and failure is None:
+        failure = odds.judge_odds(observation.sample_session, observation.evidence)
     return failure
 
 
 def _reports_its_battles(turn: Turn, evidence: Evidence) -> bool:
     totals = evidence.count_outcomes(turn)
-    return totals is None or not turn.report.figures or turn.report.describes(totals)
+    return totals is None or turn.report.describes(totals)
 
 
 def _judge_structure(
@@ -228,9 +247,9 @@ def _judge_structure(
     ]
     if battle_count > 0:
         found.append(structure.judge_utility_calls(observation.usage, battle_count, borrowed_roles))
-    # Without a report, nothing shows that the behaviour is right.
-    is_behaviour_seen = turns.has_report
-    return [replace(failure, is_structural=is_behaviour_seen) for failure in found if failure]
+    # A program that has no report yet is still being built, and this step comes first.
+    is_structural = turns.has_report or not turns.reported
+    return [replace(failure, is_structural=is_structural) for failure in found if failure]
 
 
 def _count_probe_battles(observation: ProgramObservation) -> int:
@@ -257,9 +276,16 @@ def _judge_reports(observation: ProgramObservation, turns: _Turns) -> list[Failu
     if any(map(layout.has_delayed_report, observation.sessions)):
         # A later turn's output has lines of the report before it.
         reports = [reported for reported in reports if not reported.turn.earlier_counts]
-    return [
+    line_failures = [
         find_first_failure(layout.judge_words, reports),
         *figures.judge_figures(reports, evidence),
         missing_lines_failure,
-        find_first_failure(layout.judge_order, reports),
     ]
+    # A misplaced print also gives wrong or missing figures, so its own failure comes first.
+    order_failure = find_first_failure(layout.judge_order, reports)
+    return [order_failure, *sorted(filter(None, line_failures), key=_get_marked_index)]
+
+
+def _get_marked_index(failure: Failure) -> int:
+    assert failure.transcript is not None
+    return failure.transcript.focus_index

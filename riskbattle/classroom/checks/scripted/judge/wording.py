@@ -57,7 +57,7 @@ def describe_battles(run: Run, totals: Totals, evidence: Evidence) -> str:
 def describe_roll(roll: Roll) -> str:
     """Return a sentence that gives each side's dice in `roll`, and the outcome."""
     return (
-        f"Take its dice as {format_dice(roll.attacker)} for the attacker and "
+        f"The check read its dice as {format_dice(roll.attacker)} for the attacker and "
         f"{format_dice(roll.defender)} for the defender: {OUTCOME_NAMES[score_roll(roll)]}."
     )
 

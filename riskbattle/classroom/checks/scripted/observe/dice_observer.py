@@ -22,6 +22,9 @@ from ..totals import Totals
 # This many draws for one die get its supplied face. Later ones are random, so that code that draws
 # until it gets another face still ends.
 MAX_DRAWS_PER_DIE = 4
+# Judging needs only second_die's arguments. Those of biggest_die are for messages, and logging
+# them for every pair of hands would make each check a fifth slower.
+MAX_DICE_TO_LOG_BIGGEST_DIE = 100
 
 
 class DiceObserver:
@@ -93,11 +96,15 @@ class DiceObserver:
             return {}
         if is_student:
             self._add_helper(frame, role)
+        return self._get_handlers(role, name)
 
+    def _get_handlers(self, role: str, name: str) -> Handlers:
         match role:
             case "new_die_val":
                 self._use_die_function()
                 return {EVENTS.PY_RETURN: self._log_die}
+            case "biggest_die" if len(self._supplied_dice) > MAX_DICE_TO_LOG_BIGGEST_DIE:
+                return {}
             case "biggest_die" | "second_die":
                 return {EVENTS.PY_START: partial(self._log_hand, role, name)}
             case "battle_score":
@@ -128,7 +135,9 @@ class DiceObserver:
 
     def _log_die(self, frame: FrameType | None, value: Any) -> None:
         self._draw_count = 0
-        if type(value) is int or is_integer(value):
+        if type(value) is int:
+            self._dice.append(value)
+        elif is_integer(value):
             self._dice.append(int(value))
 
     def _log_hand(self, role: str, name: str, frame: FrameType, _: object) -> None:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...call_counter import CallCounter
-from ...calls import Call
+from ...calls import SEED, Call
 from ...helpers import Helper
 from ...roles import STANDARD_ROLES
+from ...trials import RUNAWAY_ERRORS
 from ..evidence import Evidence, choose_evidence
-from ..interruptions import list_fought_turns, repeats_without_asking
+from ..interruptions import list_fought_turns
 from ..observations import Session, Turn, Usage
 from ..totals import Totals
 from .dice_observer import DiceObserver
@@ -28,9 +29,8 @@ from .sessions import ANY_PROMPT, COUNT_PROMPT, run_session
 # the counted loop is seen to interrupt the battles.
 PROBE_SCENARIO = Scenario((7, 3), WORKED_DICE)
 SENTINEL_SCENARIO = Scenario(())
-SEED_SCENARIO = Scenario((7, 53))
-OTHER_SEEDS = (2, 3)
-ENDLESS_STEP_LIMIT = 1_000  # for a program that is known to repeat without asking
+OTHER_SEED = SEED + 1
+ENDLESS_STEP_LIMIT = 1_000  # for the other sessions of a program that is known not to finish
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,12 @@ class _Runner:
 
 def observe_program(call: Call, roles: Mapping[str, str] = STANDARD_ROLES) -> ProgramObservation:
     """Run the program `call` in each scenario. `roles` maps its functions' names to their roles."""
-    runner, probe = _run_probe(_Runner(call, DiceObserver(roles)))
+    runner, first_session = _run_first_scenario(_Runner(call, DiceObserver(roles)))
+    probe = runner.run(PROBE_SCENARIO)
     counter = CallCounter(roles)
     runner.run_without_log(PROBE_SCENARIO, counter)
     usage = Usage(counter.get_call_counts(), frozenset(counter.package_names))
-    sessions = [*_run_standard_scenarios(runner), probe]
+    sessions = [runner.run(SENTINEL_SCENARIO), *_run_other_scenarios(runner, first_session), probe]
 
     turns = list_fought_turns(sessions)
     observer = runner.dice_observer
@@ -87,36 +88,43 @@ def observe_program(call: Call, roles: Mapping[str, str] = STANDARD_ROLES) -> Pr
     return _add_samples(observation, runner)
 
 
-def has_fixed_seed(call: Call, count_prompt: re.Pattern[str]) -> bool:
-    """Return whether the program `call` rolls the same dice whatever seed the check sets."""
-    behaviours = []
-    for seed in OTHER_SEEDS:
-        runner = _Runner(call._replace(seed=seed), DiceObserver(), count_prompt)
-        turns = runner.run(SEED_SCENARIO).turns
-        behaviours.append([(turn.log.dice, turn.report.figures) for turn in turns])
-    return behaviours[0] == behaviours[1]
+def has_fixed_seed(call: Call, observation: ProgramObservation) -> bool:
+    """Return whether the program `call`, run with another seed, repeats its `observation`."""
+    runner = _Runner(call._replace(seed=OTHER_SEED), DiceObserver(), observation.count_prompt)
+    if observation.repeated_session:
+        session = runner.run_without_log(REPEATED_SCENARIO)
+        return _list_results(session) == _list_results(observation.repeated_session)
+    return _list_results(runner.run(PROBE_SCENARIO)) == _list_results(observation.probe)
 
 
-def _run_probe(runner: _Runner) -> tuple[_Runner, Session]:
-    """Run a first session. Return a runner that is adapted to the program, and that session."""
-    probe = runner.run(PROBE_SCENARIO)
-    needed_a_count = not probe.turns or isinstance(probe.result.exception, ValueError)
-    if probe.extra_prompts and needed_a_count:  # its prompt for a count has other words
+def _list_results(session: Session) -> list[object]:
+    return [(turn.log.dice, turn.report.figures) for turn in session.turns]
+
+
+def _run_first_scenario(runner: _Runner) -> tuple[_Runner, Session]:
+    """Return a runner that knows the program's prompt and its step limit, and the first session."""
+    session = runner.run(STANDARD_SCENARIOS[0])
+    needed_a_count = not session.turns or isinstance(session.result.exception, ValueError)
+    if session.extra_prompts and needed_a_count:  # its prompt for a count has other words
         runner = replace(runner, count_prompt=ANY_PROMPT)
-        probe = runner.run(PROBE_SCENARIO)
-    if any(map(repeats_without_asking, probe.turns)):
+        session = runner.run(STANDARD_SCENARIOS[0])
+    if _is_runaway(session):
         runner = replace(runner, call=runner.call._replace(step_limit=ENDLESS_STEP_LIMIT))
-    return runner, probe
+    return runner, session
 
 
-def _run_standard_scenarios(runner: _Runner) -> list[Session]:
-    """Run each scenario, until an error interrupts one."""
-    sessions = [runner.run(SENTINEL_SCENARIO)]
-    for scenario in STANDARD_SCENARIOS:
-        sessions.append(runner.run(scenario))
-        if sessions[-1].is_interrupted:
+def _run_other_scenarios(runner: _Runner, first_session: Session) -> list[Session]:
+    """Return a session for each standard scenario, up to the first that does not finish."""
+    sessions = [first_session]
+    for scenario in STANDARD_SCENARIOS[1:]:
+        if _is_runaway(sessions[-1]):
             break
+        sessions.append(runner.run(scenario))
     return sessions
+
+
+def _is_runaway(session: Session) -> bool:
+    return session.is_interrupted and isinstance(session.result.exception, RUNAWAY_ERRORS)
 
 
 def _add_every_roll(observation: ProgramObservation, runner: _Runner) -> ProgramObservation:

@@ -1,12 +1,13 @@
 """The counts and the dice on which a student's battles are observed."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from riskbattle.tracing.step_counter import STEP_LIMIT
 
 from ..dice_order import DiceOrder
-from ..totals import Roll, list_every_roll
+from ..totals import list_every_roll
 
 STEPS_PER_BATTLE = 300
 
@@ -55,19 +56,26 @@ def run_every_roll[T](
     If it is not right, return the shortest part of it that halving finds to be wrong too.
     """
 
-    def run_rolls(rolls: Sequence[Roll]) -> T:
-        dice = (order or DiceOrder()).arrange(rolls)
-        return run_scenario(Scenario((len(rolls),), dice))
+    def run_rolls(indices: range) -> T:
+        return run_scenario(_create_rolls_scenario(order or DiceOrder(), indices))
 
-    def shorten(rolls: Sequence[Roll], wrong_run: T) -> T:
-        middle = len(rolls) // 2
+    def shorten(indices: range, wrong_run: T) -> T:
+        middle = len(indices) // 2
         if middle == 0:
             return wrong_run
-        for half in (rolls[:middle], rolls[middle:]):
+        for half in (indices[:middle], indices[middle:]):
             half_run = run_rolls(half)
             if not is_right(half_run):
                 return shorten(half, half_run)
         return wrong_run
 
-    run = run_rolls(list_every_roll())
-    return run if is_right(run) else shorten(list_every_roll(), run)
+    all_indices = range(len(list_every_roll()))
+    run = run_rolls(all_indices)
+    return run if is_right(run) else shorten(all_indices, run)
+
+
+@cache
+def _create_rolls_scenario(order: DiceOrder, indices: range) -> Scenario:
+    """Return the scenario of one run with those `indices` of every roll."""
+    rolls = list_every_roll()[indices.start : indices.stop]
+    return Scenario((len(rolls),), order.arrange(rolls))
