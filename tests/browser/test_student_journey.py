@@ -168,20 +168,22 @@ def test_double_click_and_typing_change_no_cell_of_lesson_0(lab):
         ("01", "Show a hint", "Printing it is not enough"),
     ],
 )
-def test_fold_shows_no_html_after_a_double_click_and_opens_with_one_click(
+def test_double_click_opens_a_fold_and_a_later_click_closes_it(
     lab, number, summary_text, folded_text
 ):
     lesson = open_lesson(lab, number)
     cell = lesson.get_cell(folded_text, "markdown")
     summary = cell.locator("summary", has_text=summary_text)
+    content = cell.locator("details").get_by_text(folded_text)
     cell.scroll_into_view_if_needed()
     lab.wait_until_still()
 
-    summary.dblclick()  # the first click opens the fold, and the second click closes it
+    summary.dblclick(delay=50)
+    expect(content).to_be_visible()
     lesson.assert_unchanged()
 
     lesson.click(summary)
-    expect(cell.locator("details").get_by_text(folded_text)).to_be_visible()
+    expect(content).to_be_hidden()
 
 
 def test_lessons_1_and_2_end_in_a_zip_with_full_marks(lab):

@@ -5,10 +5,13 @@ import os
 import sys
 from pathlib import Path
 
-from jupyter_core.paths import SYSTEM_CONFIG_PATH
+from jupyter_core.paths import SYSTEM_CONFIG_PATH, jupyter_config_dir
 from jupyterlab.labapp import LabApp
 
 from .lessons import list_lessons
+
+# It has the layout of a Jupyter config directory: jupyter_lab_config.json, labconfig and custom.
+DEFAULTS_DIRECTORY = os.path.dirname(__file__)
 
 
 def split_lab_arguments(arguments: list[str]) -> tuple[str | None, list[str]]:
@@ -61,11 +64,16 @@ def launch_lab(directory: Path, jupyter_arguments: list[str]) -> None:
 
 
 def _add_default_settings() -> None:
-    """Make JupyterLab read the `labconfig` directory that is beside this file.
+    """Make JupyterLab read the settings and the style sheet in `DEFAULTS_DIRECTORY`.
 
-    The last entry of the search path has the lowest priority, so the user's own settings win.
+    The last entry of each search path has the lowest priority, so the user's own files win.
     """
-    SYSTEM_CONFIG_PATH.append(os.path.dirname(__file__))
+    SYSTEM_CONFIG_PATH.append(DEFAULTS_DIRECTORY)
+    style_directories = [
+        os.path.join(jupyter_config_dir(), "custom"),
+        os.path.join(DEFAULTS_DIRECTORY, "custom"),
+    ]
+    LabApp.serverapp_config["tornado_settings"] = {"static_custom_path": style_directories}
 
 
 def _configure_terminals(directory: Path) -> None:
