@@ -1,6 +1,7 @@
 """One self-contained HTML page: the class's mistakes, the teacher's tasks, and each student."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -109,7 +110,7 @@ def _render_student(index: int, result: RowResult, listing: Markup) -> Markup:
     rows = [
         (column, _format_cell(result, column), _explain_mark(result, column)) for column in MAXIMA
     ]
-    table = render_table(["Element", "Mark", "Cause"], rows)
+    table = _render_marks_table(tuple(rows))
     items = [_render_deduction(deduction) for deduction in result.deductions]
     items += [render_html(t"<li>{escape_controls(note)}</li>") for note in _list_notes(result)]
     return render_html(
@@ -117,6 +118,11 @@ def _render_student(index: int, result: RowResult, listing: Markup) -> Markup:
 <div class="marks">{table}<ul>{items}</ul></div>
 <div class="code">{listing}</div></section>"""
     )
+
+
+@lru_cache  # tables are most of a run that grades nobody, and many students have the same one
+def _render_marks_table(rows: tuple[tuple[str, str, str], ...]) -> Markup:
+    return render_table(["Element", "Mark", "Cause"], rows)
 
 
 def _format_cell(result: RowResult, column: str) -> str:
