@@ -1,6 +1,6 @@
 """Lessons on functions, loops and Monte Carlo simulation, taught with Risk dice.
 
-The module is the five files beside this one:
+Five modules implement the game:
 
 - `battle_utils` and `battle_processor` are the assignment: four functions, and `main`.
 - `odds` has the rules, a tally of battles, and the exact odds.

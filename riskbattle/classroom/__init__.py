@@ -1,4 +1,4 @@
-"""Tools for teaching with the module. Only `cli` and the public names in `riskbattle` import them.
+"""Tools for teaching. Only `cli` and the public names in `riskbattle` import them.
 
 - `checks` tests one function of a student's, in a notebook, and explains the first failure.
 - `notebook_tools` copies, validates and exports notebooks, and writes the homework's files.

@@ -63,7 +63,8 @@ class Invasion(Widget):
 
     def draw(self) -> Content:
         """Return the survivors' chart and the heat map for the armies in `state`."""
-        attackers, defenders = self.state
+        attackers = self.state.attackers
+        defenders = self.state.defenders
         exact = invasion_odds(attackers, defenders, rules=self.rules)
         simulated = simulate_invasions(
             attackers, defenders, INVASION_COUNT, seed=INITIAL_SEED, rules=self.rules

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from riskbattle.classroom.notebook_tools.execution import run_notebook
+from riskbattle.classroom.notebook_tools.execution import refresh_outputs
 from riskbattle.classroom.notebook_tools.notebook_files import parse_notebook
 from tests.lesson_cells import list_outputs
 
@@ -51,7 +51,7 @@ def run_in_one_kernel(notebooks, working_directory):
     for notebook in notebooks:
         combined_notebook.cells += notebook.cells
         combined_notebook.cells.append(new_code_cell("%reset -f"))
-    run_notebook(working_directory, combined_notebook)
+    refresh_outputs(working_directory, combined_notebook)
 
 
 @pytest.mark.parametrize("lesson_name", LESSON_NAMES)

@@ -14,6 +14,13 @@ Stages 2 and 3 run only for a student who has no row yet. Stages 4 to 6 run for 
 teacher's edits to the CSV reach every output. A row is identified by its *label*, which is the
 submission's name in the download.
 
+A student's mistake has one form in each stage:
+
+    Failure    From a check, in stage 2. It refers to the student's live functions.
+    Finding    The same as plain data, with its cause, its text and its line.
+    Fault      In stage 3, one or more findings with one cause, and the rubric's tests that fail.
+    Deduction  In the `GradeReport`, what is stored and shown to the student.
+
 The stages share these modules:
 
     grade_report  The rubric's elements, and the report that the later stages read.

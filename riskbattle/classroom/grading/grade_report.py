@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 ELEMENTS = "names", "placement", "signatures", "values", "loops", "uses_utilities", "output"
 FULL_MARK = 5
 MARK_COLUMNS = *ELEMENTS, "conventions"
-MAXIMA = dict.fromkeys(MARK_COLUMNS, FULL_MARK) | {"total": 35, "final_total": 40}
+MAXIMA = dict.fromkeys(MARK_COLUMNS, FULL_MARK) | {
+    "total": FULL_MARK * len(ELEMENTS),
+    "final_total": FULL_MARK * len(MARK_COLUMNS),
+}
 AMBIGUOUS_FILES_CAUSE = "it is unclear which files are the work"
 
 type Marks = Mapping[str, float | None]  # by the columns in MAXIMA; None for a blank
@@ -21,9 +24,7 @@ class Deduction(NamedTuple):
     elements: Sequence[str] = ()  # those that lose marks; empty if it only stops tests from running
     filename: str = ""
     line_number: int = 0
-    transcript: str = (
-        ""  # the program's prompts, input and output, if a run of it shows the mistake
-    )
+    transcript: str = ""  # of a run of the program that shows the mistake, if there is one
 
 
 class GradeReport(NamedTuple):

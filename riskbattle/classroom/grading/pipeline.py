@@ -135,7 +135,7 @@ def _grade_in_parallel(students: Sequence[Student]) -> Generator[GradedSubmissio
 
 def _grade_student(student: Student, runner: SubmissionRunner) -> GradedSubmission:
     report, sources = grade_submission(student.entries, runner)
-    if student.ambiguity:
+    if student.ambiguity:  # the review page still shows `sources`, but no mark would be reliable
         report = GradeReport(deductions=[Deduction(AMBIGUOUS_FILES_CAUSE, student.ambiguity)])
     report = report._replace(remarks=[*report.remarks, *student.remarks])
     return GradedSubmission(report, sources)

@@ -51,7 +51,9 @@ class NotebookRun:
         return {index: test.problem for index, test in self.control_tests.items() if test.problem}
 
 
-def run_notebook(directory: Path, notebook: Notebook, setup: SetupFunction | None = None) -> None:
+def refresh_outputs(
+    directory: Path, notebook: Notebook, setup: SetupFunction | None = None
+) -> None:
     """Run `notebook` in `directory`, and replace its outputs with static ones.
 
     `setup` is called in the kernel first. Raise NotebookError if any cell fails.

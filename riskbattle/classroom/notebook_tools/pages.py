@@ -15,7 +15,7 @@ from riskbattle.common.formatting import render_html
 from riskbattle.widgets.assets import read_asset
 
 from .cells import Cell, Notebook, has_tag
-from .execution import run_notebook
+from .execution import refresh_outputs
 from .kernel_functions import enable_embedded_traces
 from .notebook_files import NotebookError, NotebookResult, parse_notebook, process_notebooks
 from .page_resources import adapt_links, embed_media, inline_attachments, replace_frames
@@ -56,7 +56,7 @@ def _write_page(
     page_path = output_directory / relative_path.with_suffix(".html")
     notebook = parse_notebook(path.read_bytes())
     _validate_replaceable(page_path)
-    run_notebook(path.parent, notebook, enable_embedded_traces)
+    refresh_outputs(path.parent, notebook, enable_embedded_traces)
 
     body = _export_body(exporter, notebook)
     problems = embed_media(body, path.parent, page_path.parent)

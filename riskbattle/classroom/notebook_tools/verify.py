@@ -11,7 +11,7 @@ from riskbattle.common.formatting import format_count
 
 from .cells import CONTROLS_TAG, Cell, CellProblems, Notebook, has_tag, is_executable, may_raise
 from .comparison import format_output_diff
-from .execution import NotebookRun, execute_notebook, run_notebook
+from .execution import NotebookRun, execute_notebook, refresh_outputs
 from .notebook_files import NotebookResult, format_problems, parse_notebook, process_notebooks
 from .outputs import get_model_id
 from .solution_testing import try_solutions
@@ -58,7 +58,7 @@ def _refresh_notebook(path: Path) -> Notebook:
     original_content = path.read_bytes()
     notebook = parse_notebook(original_content)
     validate_writable(path)
-    run_notebook(path.parent, notebook)
+    refresh_outputs(path.parent, notebook)
     new_content = f"{nbformat.writes(notebook)}\n".encode()
     replace_file(path, [new_content], expected=original_content)
     return notebook

@@ -1,6 +1,7 @@
 """How each course platform names the files in its download.
 
-To support another platform, add a `Layout` to `PLATFORM_LAYOUTS`.
+To support another platform, add a `Layout` to `PLATFORM_LAYOUTS`. If its names have times in a
+new format, add that format to `TIME_FORMATS`.
 """
 
 import re
@@ -22,15 +23,22 @@ from ..file_names import (
 )
 
 INVALID_TIME = "invalid"  # sorts after every ISO time
-BLACKBOARD_TIME_FORMAT = "%Y-%m-%d-%H-%M-%S"
-BRIGHTSPACE_TIME_FORMATS = "%b %d %Y %I%M %p", "%d %b %Y %I%M %p", "%b %d %Y %H%M", "%d %b %Y %H%M"
+TIME_FORMATS = (
+    "%Y-%m-%d-%H-%M-%S",  # Blackboard's; the rest are Brightspace's
+    "%b %d %Y %I%M %p",
+    "%d %b %Y %I%M %p",
+    "%b %d %Y %H%M",
+    "%d %b %Y %H%M",
+)
 MAX_PROGRAMS_PER_CANVAS_ID = 2  # on average
 
 type StudentKey = tuple[str, ...]
 
 
 class Layout(NamedTuple):
-    """A naming scheme. `pattern` matches a whole path, and may have these named groups:
+    """A naming scheme. `pattern` matches a whole path, with these named groups.
+
+    It must have `id` and `file`. The other groups are optional.
 
     id, name      The student's id and name.
     owner         Any other text that is the same for all of one student's files.
@@ -165,7 +173,7 @@ def _parse_time(text: str) -> str:
     """
     text = re.sub(r"(?<=[A-Z][a-z]{2})[a-z]+|,", "", text)  # "March," becomes "Mar"
     text = re.sub(r"(?<=\d{4} )\d+", lambda match: match[0].zfill(4), text)  # 105 becomes 0105
-    for time_format in BLACKBOARD_TIME_FORMAT, *BRIGHTSPACE_TIME_FORMATS:
+    for time_format in TIME_FORMATS:
         with suppress(ValueError):
             return datetime.strptime(text, time_format).isoformat()
     return INVALID_TIME

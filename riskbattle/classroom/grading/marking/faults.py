@@ -16,9 +16,9 @@ from ..running.observations import (
     Finding,
     FoundFunction,
     FunctionObservation,
-    HiddenFunction,
     Observations,
-    ProgramObservation,
+    ProgramFindings,
+    UncheckableFunction,
 )
 from .elements import (
     ELEMENTS_BY_FUNCTION_CRITERION,
@@ -30,17 +30,17 @@ from .elements import (
 ABSENCE_ADJECTIVES = {
     Absence.MISSING: "missing",
     Absence.BLANK: "blank",
-    Absence.BORROWED: "taken from riskbattle",
+    Absence.IMPORTED: "taken from riskbattle",
 }
 
-type Functions = Mapping[str, FunctionObservation]  # by role
+type ObservationsByRole = Mapping[str, FunctionObservation]
 
 
 class Priority(IntEnum):
     """The order in which the student should fix mistakes."""
 
     CRASH = auto()  # the program does not run to its report
-    HIDDEN_CODE = auto()
+    UNCHECKABLE_CODE = auto()
     BEHAVIOUR = auto()
     ORGANIZATION = auto()  # names and files
 
@@ -59,7 +59,7 @@ def list_faults(observations: Observations) -> list[Fault]:
     functions = observations.functions
     faults = _merge_duplicates(
         [
-            *_iterate_hidden_functions(functions),
+            *_iterate_uncheckable_functions(functions),
             *_iterate_absent_functions(functions),
             *_iterate_function_failures(functions),
         ]
@@ -90,23 +90,23 @@ def _merge_duplicates(faults: Iterable[Fault]) -> list[Fault]:
 # The five functions
 
 
-def _select[T](functions: Functions, observation_type: type[T]) -> dict[str, T]:
+def _filter_by_type[T](functions: ObservationsByRole, observation_type: type[T]) -> dict[str, T]:
     return {role: value for role, value in functions.items() if isinstance(value, observation_type)}
 
 
-def _iterate_hidden_functions(functions: Functions) -> Iterator[Fault]:
-    """A hidden function fails no test, except that a program with a syntax error has no output."""
-    for role, function in _select(functions, HiddenFunction).items():
+def _iterate_uncheckable_functions(functions: ObservationsByRole) -> Iterator[Fault]:
+    """These fail no test, except that a program with a syntax error has no output."""
+    for role, function in _filter_by_type(functions, UncheckableFunction).items():
         if role == "main" and function.has_syntax_error:
             yield _create_crash(function.finding)
         else:
-            yield Fault(function.finding, frozenset(), Priority.HIDDEN_CODE, frozenset([role]))
+            yield Fault(function.finding, frozenset(), Priority.UNCHECKABLE_CODE, frozenset([role]))
 
 
-def _iterate_absent_functions(functions: Functions) -> Iterator[Fault]:
+def _iterate_absent_functions(functions: ObservationsByRole) -> Iterator[Fault]:
     """An absent function fails all its tests. Those that are absent alike are one mistake."""
     role_groups = defaultdict(list)
-    for role, absence in _select(functions, Absence).items():
+    for role, absence in _filter_by_type(functions, Absence).items():
         missing_file = REQUIRED_FILES[role] if absence is Absence.MISSING_FILE else ""
         role_groups[absence, missing_file].append(role)
 
@@ -126,16 +126,16 @@ def _describe_absence(absence: Absence, roles: Sequence[str]) -> Finding:
     return Finding(f"{subject} {ABSENCE_ADJECTIVES[absence]}", details)
 
 
-def _iterate_function_failures(functions: Functions) -> Iterator[Fault]:
-    for role, function in _select(functions, FoundFunction).items():
+def _iterate_function_failures(functions: ObservationsByRole) -> Iterator[Fault]:
+    for role, function in _filter_by_type(functions, FoundFunction).items():
         for finding in function.findings:
             elements = [ELEMENTS_BY_FUNCTION_CRITERION[criterion] for criterion in finding.criteria]
             tests = frozenset(RubricTest(element, role) for element in elements)
             yield Fault(finding, tests, Priority.BEHAVIOUR, frozenset([role]))
 
 
-def _iterate_wrong_names(functions: Functions) -> Iterator[Fault]:
-    for role, function in _select(functions, FoundFunction).items():
+def _iterate_wrong_names(functions: ObservationsByRole) -> Iterator[Fault]:
+    for role, function in _filter_by_type(functions, FoundFunction).items():
         if function.name in ROLES_BY_NAME:
             continue
         if function.name:
@@ -148,11 +148,11 @@ def _iterate_wrong_names(functions: Functions) -> Iterator[Fault]:
         yield Fault(finding, frozenset([RubricTest("names", role)]), Priority.ORGANIZATION)
 
 
-def _iterate_wrong_placement(functions: Functions) -> Iterator[Fault]:
+def _iterate_wrong_placement(functions: ObservationsByRole) -> Iterator[Fault]:
     """Yield at most one fault, for all the functions that are in a wrong file."""
     names_by_move = defaultdict(list)
     tests = []
-    for role, function in _select(functions, FoundFunction).items():
+    for role, function in _filter_by_type(functions, FoundFunction).items():
         filename = function.source_line.filename
         if not is_accepted_spelling(filename, REQUIRED_FILES[role]):
             names_by_move[filename, REQUIRED_FILES[role]].append(function.name or "the program")
@@ -175,21 +175,37 @@ def _create_crash(finding: Finding) -> Fault:
     return Fault(finding, frozenset(tests), Priority.CRASH)
 
 
-def _iterate_program_failures(program: ProgramObservation, functions: Functions) -> Iterator[Fault]:
+def _iterate_program_failures(
+    program: ProgramFindings, functions: ObservationsByRole
+) -> Iterator[Fault]:
     if program.crash:
         yield _create_crash(program.crash)
     for finding in program.findings:
         tests = frozenset(list_program_tests(finding.criteria))
-        fault = Fault(finding, tests, Priority.BEHAVIOUR)
-        # Not calling the student's own utilities is no second mistake if those do not exist.
-        uncalled_roles = set(finding.criteria).intersection(UTILITY_CRITERIA)
-        for absence in _iterate_absent_functions(functions):
-            if uncalled_roles and uncalled_roles <= absence.roles - set(program.replaced_roles):
-                fault = absence._replace(failed_tests=tests)
-        yield fault
+        absence_fault = _find_absence_fault(finding, program, functions)
+        if absence_fault is None:
+            yield Fault(finding, tests, Priority.BEHAVIOUR)
+        else:
+            yield absence_fault._replace(failed_tests=tests)
 
 
-def _add_submitted_crash(faults: list[Fault], program: ProgramObservation) -> list[Fault]:
+def _find_absence_fault(
+    finding: Finding, program: ProgramFindings, functions: ObservationsByRole
+) -> Fault | None:
+    """If `finding` is that absent utilities were not called, return the fault of their absence.
+
+    The two are one mistake: a program cannot call a function that the student has not written.
+    """
+    uncalled_roles = set(finding.criteria).intersection(UTILITY_CRITERIA)
+    if not uncalled_roles:
+        return None
+    for fault in _iterate_absent_functions(functions):
+        if uncalled_roles <= fault.roles - set(program.replaced_roles):
+            return fault
+    return None
+
+
+def _add_submitted_crash(faults: list[Fault], program: ProgramFindings) -> list[Fault]:
     """Return the functions' `faults`, with any crash that only the student's own utilities had.
 
     If one of those faults is known to cause the crash, the crash becomes part of that fault.
@@ -198,26 +214,28 @@ def _add_submitted_crash(faults: list[Fault], program: ProgramObservation) -> li
     if finding is None:
         return faults
     crash = _create_crash(finding)
-    culprit = _find_culprit(faults, finding, program)
-    if culprit is None:
+    causing_fault = _find_causing_fault(faults, finding, program)
+    if causing_fault is None:
         return [*faults, crash]
-    combined = culprit._replace(
-        finding=_add_consequence(culprit.finding, finding),
-        failed_tests=culprit.failed_tests | crash.failed_tests,
+    combined = causing_fault._replace(
+        finding=_add_consequence(causing_fault.finding, finding),
+        failed_tests=causing_fault.failed_tests | crash.failed_tests,
         priority=Priority.CRASH,
     )
-    return [combined, *(fault for fault in faults if fault is not culprit)]
+    return [combined, *(fault for fault in faults if fault is not causing_fault)]
 
 
-def _find_culprit(faults: list[Fault], crash: Finding, program: ProgramObservation) -> Fault | None:
+def _find_causing_fault(
+    faults: list[Fault], crash: Finding, program: ProgramFindings
+) -> Fault | None:
     """Return the one of `faults` that is at the line of `crash`, or whose replacement ended it."""
-    suspects = [fault for fault in faults if fault.roles.intersection(program.replaced_roles)]
-    for fault in suspects:
+    candidates = [fault for fault in faults if fault.roles.intersection(program.replaced_roles)]
+    for fault in candidates:
         if fault.finding.source_line == crash.source_line:
             return fault
-    is_only_suspect = len({fault.roles for fault in suspects}) == 1
-    if is_only_suspect and program.crash is None:
-        return suspects[0]
+    is_only_candidate = len({fault.roles for fault in candidates}) == 1
+    if is_only_candidate and program.crash is None:
+        return candidates[0]
     return None
 
 

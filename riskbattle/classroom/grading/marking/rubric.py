@@ -7,7 +7,7 @@ if it was observed and no mistake fails it. While any of its tests is unknown, i
 from collections.abc import Collection
 
 from ..grade_report import ELEMENTS, FULL_MARK, Deduction, GradeReport
-from ..running.observations import ROLES_BY_NAME, FoundFunction, Observations, ProgramObservation
+from ..running.observations import ROLES_BY_NAME, FoundFunction, Observations, ProgramFindings
 from .elements import RubricTest, list_element_tests, list_function_tests, list_program_tests
 from .faults import Fault, list_faults
 
@@ -70,7 +70,7 @@ def _list_remarks(observations: Observations) -> list[str]:
     return remarks
 
 
-def _describe_replacement(program: ProgramObservation) -> str:
+def _describe_replacement(program: ProgramFindings) -> str:
     names = ", ".join(program.replaced_roles)
     replacement = "a correct one" if len(program.replaced_roles) == 1 else "correct ones"
     marked = "loops and uses_utilities" if program.submitted_crash else "the rest of your program"

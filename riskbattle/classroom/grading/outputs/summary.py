@@ -20,7 +20,7 @@ QUOTED_TEXT = re.compile(r"'([^']*)'")  # example: 'ana_utils' in "No module nam
 IMPERSONAL_NAMES = {*vars(builtins), *sys.stdlib_module_names, *ROLES_BY_NAME, "NoneType"}
 
 
-class Mistake(NamedTuple):
+class CauseCount(NamedTuple):
     """One cause of deductions, across the class."""
 
     cause: str
@@ -32,7 +32,7 @@ class Summary(NamedTuple):
     """What the summary file and the top of the review page say."""
 
     progress: str
-    mistakes: Sequence[Mistake]  # the most common first
+    mistakes: Sequence[CauseCount]  # the most common first
     omitted_count: int  # of mistakes beyond MAX_LISTED_MISTAKES
 
 
@@ -70,7 +70,7 @@ def describe_omitted_mistakes(summary: Summary) -> str:
     return f"Not shown: {format_count(summary.omitted_count, 'other mistake')}."
 
 
-def _create_mistake(cause: str, results: Sequence[RowResult]) -> Mistake:
+def _create_mistake(cause: str, results: Sequence[RowResult]) -> CauseCount:
     """Describe `cause`, which each of `results` has."""
     elements: set[str] = set()
     for result in results:
@@ -85,7 +85,7 @@ def _create_mistake(cause: str, results: Sequence[RowResult]) -> Mistake:
         effect = "marked by you"
     if len(results) == 1:
         cause = QUOTED_TEXT.sub(_hide_personal_text, cause)
-    return Mistake(escape_controls(cause), len(results), effect)
+    return CauseCount(escape_controls(cause), len(results), effect)
 
 
 def _hide_personal_text(match: re.Match[str]) -> str:

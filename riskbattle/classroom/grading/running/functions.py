@@ -1,5 +1,6 @@
 """Finding which function of a submission has each of the assignment's five roles."""
 
+import ast
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -11,10 +12,11 @@ from ..file_names import PROCESSOR_FILE, is_accepted_spelling, refers_to_file
 from ..grade_report import AMBIGUOUS_FILES_CAUSE
 from .findings import describe_syntax_error
 from .loader import Definition
-from .observations import REQUIRED_FILES, ROLES_BY_NAME, Absence, Finding, HiddenFunction
+from .observations import REQUIRED_FILES, ROLES_BY_NAME, Absence, Finding, UncheckableFunction
 from .source_files import Sources, locate_def
 
 MIN_NAME_SIMILARITY = 0.8  # by difflib's ratio, as between secondDice and second_die
+INPUT_NAMES = ("input", "stdin")
 
 
 def is_in_required_file(path: Path, role: str) -> bool:
@@ -46,29 +48,31 @@ def find_by_name(
     return placed[:1] or written or named[:1]
 
 
-def find_ambiguity(sources: Sources, candidates: Sequence[Definition]) -> HiddenFunction | None:
+def find_ambiguity(
+    sources: Sources, candidates: Sequence[Definition]
+) -> UncheckableFunction | None:
     """Return why none of `candidates` can be chosen, if they are in files that differ."""
     texts = {sources.texts[definition.path] for definition in candidates}
     if len(texts) <= 1:
         return None
     details = f"It is unclear which to mark: {candidates[0].path.name} or "
     details += f"{candidates[-1].path.name}."
-    return HiddenFunction(Finding(AMBIGUOUS_FILES_CAUSE, details))
+    return UncheckableFunction(Finding(AMBIGUOUS_FILES_CAUSE, details))
 
 
 def find_script(sources: Sources) -> Path | None:
     """Return the file that reads input, for a program that has no main function."""
-    paths = [path for path in sources.trees if _reads_input(sources.texts[path])]
+    paths = [path for path, tree in sources.trees.items() if _reads_input(tree)]
     processor_paths = [path for path in paths if refers_to_file(path.name, PROCESSOR_FILE)]
     return next(iter(processor_paths or paths), None)
 
 
 def explain_absence(
     role: str, sources: Sources, definitions: Sequence[Definition]
-) -> HiddenFunction | Absence:
+) -> UncheckableFunction | Absence:
     """Return why none of `definitions`, which were loaded from `sources`, can have `role`."""
-    if hidden_function := _find_hidden_function(role, sources, definitions):
-        return hidden_function
+    if uncheckable_function := _find_uncheckable_function(role, sources, definitions):
+        return uncheckable_function
     found_roles = {ROLES_BY_NAME.get(definition.name) for definition in definitions}
     if role in found_roles:
         return Absence.BLANK
@@ -79,14 +83,14 @@ def explain_absence(
     return Absence.MISSING_FILE
 
 
-def _find_hidden_function(
+def _find_uncheckable_function(
     role: str, sources: Sources, definitions: Sequence[Definition]
-) -> HiddenFunction | None:
+) -> UncheckableFunction | None:
     """Return why the function for `role` may be in `sources` without being in `definitions`."""
     names = map_spellings([role])
     if path := _find_uncompiled_file(role, sources):
         finding = describe_syntax_error(path, sources.syntax_errors[path])
-        return HiddenFunction(finding, has_syntax_error=True)
+        return UncheckableFunction(finding, has_syntax_error=True)
     if any(definition.name in names for definition in definitions):
         return None
     for path in sources.trees:
@@ -94,7 +98,9 @@ def _find_hidden_function(
         if line_number := source_line.line_number:
             details = f"The def of {role} on line {line_number} of {path.name} does not run when "
             details += "the file is imported. Is it indented inside other code?"
-            return HiddenFunction(Finding("a function cannot be imported", details, source_line))
+            return UncheckableFunction(
+                Finding("a function cannot be imported", details, source_line)
+            )
     return None
 
 
@@ -120,13 +126,19 @@ def _find_uncompiled_file(role: str, sources: Sources) -> Path | None:
 
 
 def _mentions_role(text: str, role: str) -> bool:
-    if role == "main" and _reads_input(text):
+    """Return whether `text`, which has no syntax tree, may hold the code for `role`."""
+    if role == "main" and any(name in text for name in INPUT_NAMES):
         return True
     return any(name in text for name in map_spellings([role]))
 
 
-def _reads_input(text: str) -> bool:
-    return "input" in text or "stdin" in text
+def _reads_input(tree: ast.Module) -> bool:
+    """Return whether `tree` uses `stdin`, `input`, or a wrapper such as `read_input`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(id=name) | ast.Attribute(attr=name) if name.endswith(INPUT_NAMES):
+                return True
+    return False
 
 
 def _is_similar(name: str, role: str) -> bool:

@@ -45,20 +45,20 @@ class Absence(Enum):
     MISSING_FILE = auto()  # nothing that belongs in its file was handed in
     MISSING = auto()
     BLANK = auto()
-    BORROWED = auto()  # it calls riskbattle's function
+    IMPORTED = auto()  # it calls riskbattle's function
 
 
-class HiddenFunction(NamedTuple):
+class UncheckableFunction(NamedTuple):
     """A role whose function may exist, but cannot be checked."""
 
     finding: Finding
     has_syntax_error: bool = False
 
 
-type FunctionObservation = FoundFunction | Absence | HiddenFunction
+type FunctionObservation = FoundFunction | Absence | UncheckableFunction
 
 
-class ProgramObservation(NamedTuple):
+class ProgramFindings(NamedTuple):
     """What the whole program did in the run that is marked."""
 
     observed_criteria: Collection[str]
@@ -73,4 +73,4 @@ class Observations(NamedTuple):
     """Everything that has been observed of a submission so far."""
 
     functions: Mapping[str, FunctionObservation] = frozendict()  # by role
-    program: ProgramObservation | None = None
+    program: ProgramFindings | None = None

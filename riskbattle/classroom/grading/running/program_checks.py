@@ -25,8 +25,8 @@ from .observations import (
     Finding,
     FoundFunction,
     FunctionObservation,
-    HiddenFunction,
-    ProgramObservation,
+    ProgramFindings,
+    UncheckableFunction,
 )
 from .references import Replacement, replace_functions
 from .source_files import Sources, locate_def
@@ -49,7 +49,7 @@ def examine_program(
     definitions: Sequence[Definition],
     utilities: Mapping[str, Definition],
     replacements: Sequence[Replacement],
-) -> tuple[FunctionObservation, ProgramObservation | None]:
+) -> tuple[FunctionObservation, ProgramFindings | None]:
     """Return the observation of `main` and, if there is a program to run, that of the program.
 
     `utilities` are those of `definitions` that have a role. `replacements` correct the wrong ones.
@@ -59,7 +59,7 @@ def examine_program(
         return program, None
     submitted_run = _check_run(sources, program, replacements=())
     if "main" in submitted_run.result.package_names:
-        return Absence.BORROWED, None
+        return Absence.IMPORTED, None
 
     marked_run = submitted_run
     if replacements:
@@ -67,12 +67,12 @@ def examine_program(
         # The submitted run is better if the program depends on how its own utility behaves.
         marked_run = max(corrected_run, submitted_run, key=_count_passed_criteria)
     main = _observe_main(sources, program)
-    return main, _observe_program(sources, program, submitted_run, marked_run)
+    return main, _create_program_findings(sources, program, submitted_run, marked_run)
 
 
 def _find_program(
     sources: Sources, definitions: Sequence[Definition], utilities: Mapping[str, Definition]
-) -> _Program | HiddenFunction | Absence:
+) -> _Program | UncheckableFunction | Absence:
     candidates = find_by_name("main", definitions, utilities.values())
     if ambiguity := find_ambiguity(sources, candidates):
         return ambiguity
@@ -80,7 +80,7 @@ def _find_program(
         return _Program(candidates[0].path, candidates[0], utilities)
     absence = explain_absence("main", sources, definitions)
     script_path = find_script(sources)
-    if script_path is None or isinstance(absence, HiddenFunction):
+    if script_path is None or isinstance(absence, UncheckableFunction):
         return absence
     return _Program(script_path, None, utilities)
 
@@ -128,9 +128,9 @@ def _has_main_signature(function: Function) -> bool:
     return accepts(function, 0) or list(signature(function).parameters) == ["args"]
 
 
-def _observe_program(
+def _create_program_findings(
     sources: Sources, program: _Program, submitted_run: _CheckedRun, marked_run: _CheckedRun
-) -> ProgramObservation:
+) -> ProgramFindings:
     result = marked_run.result
     describe = partial(_describe_program_failure, sources, program)
     observed_criteria = set(result.observed_criteria)
@@ -141,7 +141,7 @@ def _observe_program(
     submitted_crash = None
     if marked_run is not submitted_run and submitted_run.result.crash:
         submitted_crash = describe(submitted_run.result.crash)
-    return ProgramObservation(
+    return ProgramFindings(
         calls_main=submitted_run.calls_main and marked_run.calls_main,
         replaced_roles=marked_run.replaced_roles,
         submitted_crash=submitted_crash,

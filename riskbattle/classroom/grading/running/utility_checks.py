@@ -72,7 +72,7 @@ def list_replacements(
 
 def _examine_definition(role: str, sources: Sources, definition: Definition) -> Utility:
     if _calls_riskbattle(definition.function):
-        return Utility(Absence.BORROWED)
+        return Utility(Absence.IMPORTED)
     if is_blank(definition.function):
         return Utility(Absence.BLANK, definition)
     source_line = locate_def(sources, definition.path, definition.name)

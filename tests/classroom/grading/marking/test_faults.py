@@ -12,7 +12,7 @@ from riskbattle.classroom.grading.running.observations import (
     Finding,
     FoundFunction,
     Observations,
-    ProgramObservation,
+    ProgramFindings,
     SourceLine,
 )
 from riskbattle.classroom.grading.sheet.marks_csv import format_notes
@@ -64,7 +64,7 @@ def test_crash_is_attributed_to_no_utility_if_two_could_cause_it():
         biggest_die=create_wrong_function("biggest_die", 5),
         second_die=create_wrong_function("second_die", 9),
     )
-    program = ProgramObservation(
+    program = ProgramFindings(
         observed_criteria=(),
         replaced_roles=["biggest_die", "second_die"],
         submitted_crash=Finding("the program raises TypeError", ""),
@@ -210,3 +210,11 @@ def test_known_mistake_has_its_own_cause_and_a_transcript(grade_files):
 )
 def test_feedback_has_the_hint_that_a_trace_proves(grade_files, files, hint):
     assert hint in format_report(grade_files(files))
+
+
+@pytest.mark.parametrize("text", ["# The input is two dice.", '"""No stdin is read."""'])
+def test_comment_about_input_does_not_make_a_file_the_program(grade_files, text):
+    expected = grade_files({"battle_utils.py": UTILS})
+    report = grade_files({"battle_utils.py": f"{UTILS}{text}\n"})
+    assert list_causes(report) == ["battle_processor.py is missing or unedited"]
+    assert report.marks == expected.marks
