@@ -18,6 +18,8 @@
 | `scripted`       | Code that rolls dice: `fight_battles`, `estimate_ties`, `invade`, programs |
 | `checklist`      | `main`: it shows the result of `scripted.program` as six steps             |
 
+An `exercise` is observed by `trials`, and judged by `trial_failures`. `trace_mistakes` has the
+rules that `hints` applies to a trace. `roles` maps a student's function names to the assignment's.
 `helpers` runs the checks of the small functions that a larger one calls, and `call_counter` counts
 those calls. Grading reads the same failures, and turns their criteria into marks.
 """

@@ -114,6 +114,9 @@ class Exercise:
         if criteria == (Criterion.HEADER,) and isinstance(example.result.value, float):
             mistake = mistake or FLOAT_RESULT
         failure = replace(create_trial_failure(call, example), criteria=criteria)
+        if failure.diagnosis and not failure.is_exception:  # two mistakes may share one example
+            failing_text = format_count(len(_list_failing(trials)), "input")
+            failure = replace(failure, diagnosis=f"{failure.diagnosis} (wrong on {failing_text})")
         return failure.attribute_to(mistake)
 
     def _find_mistake(self, trials: list[Trial]) -> tuple[Mistake | None, list[Trial]]:

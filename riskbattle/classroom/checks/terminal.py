@@ -16,6 +16,7 @@ class TerminalLine(NamedTuple):
 
     @property
     def is_input(self) -> bool:
+        """Whether something was typed on this line."""
         return self.typed_text is not None
 
 

@@ -67,10 +67,12 @@ class Trial(NamedTuple):
 
     @property
     def has_expected_output(self) -> bool:
+        """Whether it printed the expected lines, where the case has any to compare."""
         return self.case.expected_output is None or self.output == self.case.expected_output
 
     @property
     def has_expected_input_count(self) -> bool:
+        """Whether it read as many lines as the answer did."""
         return not self.case.input_lines or self.input_count == self.case.expected_input_count
 
     @property

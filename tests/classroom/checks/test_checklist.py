@@ -101,6 +101,11 @@ SINGLE_MISTAKES = {
         "✗○○○○○",
         "NameError",
     ),
+    "error after the first input has read": (
+        edit_code(COMPLETE, "int(input(PROMPT))", "input(PROMPT).int()"),
+        "✗○○○○○",
+        "AttributeError",
+    ),
     "error in a branch of the counted loop": (
         edit_code(UTILITIES_MAIN, "ties += 1", "tie += 1"),
         "✓✓✓✗○✓",

@@ -125,7 +125,13 @@ def get_cause(body):
     "bodies",
     [
         ["return a + 'b'", "return len(a)", "return a[0]"],
-        ["return 4", "return a", "return min(a, b)", "return max(a, b)"],
+        [
+            "return 4",
+            "return a",
+            "return min(a, b)",
+            "return max(a, b)",
+            "return min(a, b) if c else a",
+        ],
         ["print(max(a, b, c))", "max(a, b, c)", "return [a].sort()"],
     ],
     ids=["TypeError", "wrong value", "None"],

@@ -17,4 +17,5 @@ The other modules interpret observations, for both stages:
 - `dice_order`: which die belongs to which side, for code that scores battles by itself.
 - `report`: which printed lines are the report, and what their figures are.
 - `interruptions`: what a program was doing when it raised an exception.
+- `totals` and `replay`: the reference results of a battle, and of an invasion.
 """

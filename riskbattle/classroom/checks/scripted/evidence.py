@@ -13,6 +13,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from riskbattle.battle_utils import battle_score
+
 from .dice_order import BATCHED_ORDERS, UNBATCHED_ORDERS, DiceOrder, choose_order, list_variants
 from .observations import Run, ScoreCall
 from .totals import DICE_PER_BATTLE, SCORES, Roll, Totals, score_roll
@@ -26,7 +28,7 @@ class Evidence:
     """The kinds of evidence that a student's code gives of its battles."""
 
     has_die_function: bool = False  # its dice are the results of a new_die_val
-    has_scores: bool = False  # it calls battle_score, and each call is observed
+    has_scores: bool = False  # it calls a correct battle_score, and each call is observed
     has_hands: bool = False  # it also passes each side's observed dice to second_die
     order: DiceOrder | None = None  # inferred only without `has_hands`, and if dice come in fives
 
@@ -83,8 +85,7 @@ def choose_evidence[R: Run](
     `reports_totals` says whether the result or output of a run is right for some totals.
     `decorated_roles` may answer from a cache, so that some of their calls are not observed.
     """
-    has_scores = "battle_score" not in decorated_roles and any(run.log.score_calls for run in runs)
-    if has_scores:
+    if "battle_score" not in decorated_roles and _has_standard_scores(runs):
         if has_die_function and "second_die" not in decorated_roles and _passes_hands(runs):
             return Evidence(has_die_function, has_scores=True, has_hands=True)
         order = infer_order_from_scores(runs, has_die_function)
@@ -116,16 +117,30 @@ def explains_scores(order: DiceOrder, run: Run) -> bool:
     return _score_dice(run, order) == [battle.score for battle in list_scored_battles(run)]
 
 
+def _has_standard_scores(runs: Sequence[Run]) -> bool:
+    """Return whether `runs` call a battle_score, and its results mean what the assignment says.
+
+    A program may be right about its battles although its battle_score has a scale of its own.
+    """
+    calls = [call for run in runs for call in run.log.score_calls]
+    return bool(calls) and all(map(_is_standard_score, calls))
+
+
+def _is_standard_score(call: ScoreCall) -> bool:
+    if len(call.dice) != SCORE_ARGUMENT_COUNT:
+        return False
+    attacker_highest, attacker_second, defender_highest, defender_second = call.dice
+    if attacker_highest < attacker_second or defender_highest < defender_second:
+        return True  # the caller is at fault, and the assignment defines no result
+    return call.score == battle_score(*call.dice)
+
+
 def _passes_hands(runs: Sequence[Run]) -> bool:
-    """Return whether each battle gives battle_score four dice, and calls second_die twice."""
+    """Return whether every die is observed, and second_die is called for each side of a battle."""
     battles = [battle for run in runs for battle in list_scored_battles(run)]
     hand_calls = [call for battle in battles for call in battle.hand_calls]
     second_die_calls = [call for call in hand_calls if call.role == "second_die"]
-    return (
-        observes_every_die(runs)
-        and all(len(battle.dice) == SCORE_ARGUMENT_COUNT for battle in battles)
-        and len(second_die_calls) >= SIDE_COUNT * len(battles)
-    )
+    return observes_every_die(runs) and len(second_die_calls) >= SIDE_COUNT * len(battles)
 
 
 def _infer_order_from_results[R: Run](

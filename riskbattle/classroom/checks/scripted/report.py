@@ -59,6 +59,7 @@ class ReportLine:
 
     @property
     def figure(self) -> float | None:
+        """The value of `number_text`, or None if that is empty."""
         return float(self.number_text.replace(",", "")) if self.number_text else None
 
     @property
@@ -88,6 +89,7 @@ class Report:
 
     @property
     def missing_kinds(self) -> list[LineKind]:
+        """The kinds of line that were not printed, in the assignment's order."""
         return [kind for kind in LineKind if kind not in self.printed_lines]
 
     @property

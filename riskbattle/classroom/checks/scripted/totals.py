@@ -36,6 +36,7 @@ class Totals(NamedTuple):
 
     @property
     def battle_count(self) -> int:
+        """The number of battles in all."""
         return sum(self)
 
 

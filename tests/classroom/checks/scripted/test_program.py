@@ -229,6 +229,25 @@ def test_each_of_three_mistakes_has_its_own_failure_and_hint():
     assert result.passed_criteria == set(PROGRAM_CRITERIA) - failed_criteria
 
 
+@pytest.mark.parametrize(
+    ("formula", "edits"),
+    [
+        ("1 - (a > c) - (b > d)", ["won += score == 1", "won += score < 0", "== -1", "> 0"]),
+        ("(a > c) + (b > d)", ["score == 1", "score > 1", "== 0", "== 1", "== -1", "< 1"]),
+    ],
+    ids=["other sign", "pairs won"],
+)
+def test_program_that_fits_its_own_scale_of_scores_meets_every_criterion(formula, edits):
+    utility = f"def battle_score(a, b, c, d):\n    return {formula}\n"
+    result = check_program(Call(define_function(utility + edit_main(*edits)), "main"))
+    assert result.passed_criteria == set(PROGRAM_CRITERIA)
+
+
+def test_argument_that_is_no_die_on_rare_dice_is_found():
+    feedback = check_code(edit_main("second_die(*a)", "second_die(*a) * (min(a) < 6)"))
+    assert "It called battle_score(6, 0, 1, 1)" in str(feedback)
+
+
 def test_fault_at_three_sixes_in_the_arguments_is_found():
     feedback = check_code(edit_main("second_die(*a)", "second_die(*a) - (min(a) == 6)"))
     assert "the attacker had 6, 6, 6" in str(feedback)

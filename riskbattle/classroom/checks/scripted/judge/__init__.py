@@ -11,6 +11,7 @@
 | 5. It uses the four functions      | `dice`, `structure` | The utilities' arguments, calls   |
 | 6. It prints the report            | `layout`, `figures` | The printed lines, and the scores |
 
-`errors` charges an exception to the step during which it was raised. `wording` has the sentences
-and the transcripts that several of these modules share.
+`errors` charges an exception to the step during which it was raised. `odds` judges step 5 where the
+dice cannot be followed. `expected_report` says what a turn should have printed, and `wording` has
+the sentences and the transcripts that several of these modules share.
 """

@@ -1,7 +1,6 @@
 """Step 4: whether the student's code fights as many battles as it is asked for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from riskbattle.common.formatting import format_count
 
@@ -89,14 +88,15 @@ def create_skipped_failure(turn: Turn) -> Failure:
 
 def create_no_battles_failure(turn: Turn, criteria: Criteria) -> Failure:
     """Return the failure of `criteria` for a program that fought no battle, as in `turn`."""
+    symptom = "fights no battles"
+    if not turn.report.figures:
+        symptom += " and prints no report"
     failure = Failure(
         verdict="Not finished yet",
-        symptom="fights no battles",
+        symptom=symptom,
         details=f"{turn.call} rolled {format_die_count(turn)}. A battle needs five.",
         criteria=criteria,
     )
-    if not turn.report.figures:
-        failure = replace(failure, symptom="fights no battles and prints no report")
     return attach_run(failure, turn, "it fought no battles")
 
 

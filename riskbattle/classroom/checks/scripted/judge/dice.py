@@ -12,6 +12,7 @@ from riskbattle.tracing.results import format_call
 from ...criteria import Criterion
 from ...failures import Failure, Mistake, find_first_failure, indent_lines
 from ..evidence import (
+    SCORE_ARGUMENT_COUNT,
     Evidence,
     explains_scores,
     infer_order_from_scores,
@@ -154,6 +155,8 @@ def _read_hands(dice: tuple[int, ...]) -> list[_Hand]:
 @cache
 def _read_scored_hands(dice: tuple[int, ...]) -> list[_Hand]:
     """Return the two hands that `dice`, the arguments of battle_score, stand for."""
+    if len(dice) != SCORE_ARGUMENT_COUNT:  # one was no int, so the hands are unknown
+        return []
     attacker_highest, attacker_second, defender_highest, defender_second = dice
     return [
         _Hand(ATTACKER_DIE_COUNT, attacker_highest, attacker_second),

@@ -1,8 +1,9 @@
 """Charging an error, or an endless loop, to the step during which it happened."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from riskbattle.tracing.results import InputExhausted
+from riskbattle.tracing.results import InputExhausted, StepLimitExceeded
 
 from ...criteria import REPORT_CRITERIA, Criteria, Criterion
 from ...failures import Failure, create_exception_failure
@@ -30,8 +31,12 @@ def judge_errors(sessions: Sequence[Session]) -> Failure | None:
         return None
     earliest = min(interrupted_sessions, key=_find_activity)
     session = next(other for other in interrupted_sessions if _has_same_error(other, earliest))
-    criteria = ACTIVITY_CRITERIA[_find_activity(earliest)]
-    failure = create_exception_failure(session.call, session.result, criteria)
+    activity = _find_activity(earliest)
+    if activity is Activity.ASKING_AGAIN and _fails_to_read_any_count(session, sessions):
+        activity = Activity.STARTING
+    failure = create_exception_failure(session.call, session.result, ACTIVITY_CRITERIA[activity])
+    if any(map(repeats_without_asking, session.turns)):
+        failure = replace(failure, symptom="repeats its loop without asking again")
     return attach_transcript(failure, session, mark_ending(session.lines, session.result))
 
 
@@ -41,6 +46,13 @@ def _find_activity(interrupted_session: Session) -> Activity:
     activity = find_interrupted_activity(interrupted_session.turns[-1])
     assert activity is not None
     return activity
+
+
+def _fails_to_read_any_count(session: Session, sessions: Sequence[Session]) -> bool:
+    """Return whether the error of `session`, on a line with input(), also follows a first -1."""
+    if isinstance(session.result.exception, StepLimitExceeded):
+        return False
+    return any(not other.turns and _has_same_error(other, session) for other in sessions)
 
 
 def repeats_an_error(session: Session, sessions: Sequence[Session]) -> bool:

@@ -9,7 +9,14 @@ from ...criteria import Criterion
 from ...matching import matches
 from ..evidence import Evidence
 from ..observations import Turn
-from ..report import LOSS_KINDS, LineKind, ReportLine, compute_losses, compute_percents
+from ..report import (
+    LOSS_KINDS,
+    PERCENT_KINDS,
+    LineKind,
+    ReportLine,
+    compute_losses,
+    compute_percents,
+)
 from ..totals import Totals
 
 VERDICT = "Wrong output"
@@ -56,7 +63,8 @@ class ReportedTurn:
         if line.kind in LOSS_KINDS:
             return report.sum_losses() in (None, ARMIES_PER_BATTLE * self.turn.requested_count)
         # Three percentages that fit the count would have given the totals.
-        return len(report.figures.keys() - set(LOSS_KINDS)) < len(LineKind) - len(LOSS_KINDS)
+        has_all_percents = report.figures.keys() >= set(PERCENT_KINDS)
+        return not has_all_percents
 
 
 def create_reported_turn(turn: Turn, evidence: Evidence) -> ReportedTurn:

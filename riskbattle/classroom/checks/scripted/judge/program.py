@@ -46,6 +46,7 @@ class _Turns:
 
     @property
     def has_report(self) -> bool:
+        """Whether any turn printed a figure of the report."""
         return any(turn.report.figures for turn in self.fought)
 
 

@@ -141,11 +141,15 @@ class DiceObserver:
             self._dice.append(int(value))
 
     def _log_hand(self, role: str, name: str, frame: FrameType, _: object) -> None:
-        if _get_caller_name(frame) not in self._utility_names:
-            self._hand_calls.append(HandCall(role, name, _read_dice_arguments(frame)))
+        if _get_caller_name(frame) in self._utility_names:
+            return
+        dice = _read_int_arguments(frame)
+        if dice and dice[-1] <= 0:  # a default value that stands for no third die
+            dice = dice[:-1]
+        self._hand_calls.append(HandCall(role, name, dice))
 
     def _log_arguments(self, frame: FrameType, _: object) -> None:
-        self._score_arguments = _read_dice_arguments(frame)
+        self._score_arguments = _read_int_arguments(frame)
 
     def _log_score(self, frame: FrameType, value: object) -> None:
         score_call = ScoreCall(
@@ -174,25 +178,25 @@ def _get_caller_name(frame: FrameType) -> str:
     return caller.f_code.co_name if caller else ""
 
 
-def _read_dice_arguments(frame: FrameType) -> tuple[int, ...]:
-    """Return the dice among the arguments of `frame`, which has just started.
+def _read_int_arguments(frame: FrameType) -> tuple[int, ...]:
+    """Return the ints among the arguments of `frame`, which has just started.
 
-    They may be in a list, or in *args or **kwargs. `self` is no die, nor is a default of 0 or None.
+    They may be in a list, or in *args or **kwargs. Other arguments, such as `self`, are left out.
     """
-    dice = []
+    numbers = []
     # This is the fastest way to read the arguments: no other variable has a value yet.
     for value in frame.f_locals.values():
-        if type(value) is int and value > 0:
-            dice.append(value)
+        if type(value) is int:
+            numbers.append(value)
         elif value is not None:
-            dice += _extract_dice(value)
-    return tuple(dice)
+            numbers += _extract_ints(value)
+    return tuple(numbers)
 
 
-def _extract_dice(argument: Any) -> list[int]:
+def _extract_ints(argument: Any) -> list[int]:
     values = [argument]
     if type(argument) is dict:
         values = list(argument.values())
     elif type(argument) in (list, tuple):
         values = list(argument)
-    return [int(value) for value in values if is_integer(value) and value > 0]
+    return [int(value) for value in values if is_integer(value)]
