@@ -47,13 +47,13 @@ class Call(NamedTuple):
 
 def copy_arguments(arguments: Arguments) -> Arguments:
     """Return a deep copy of `arguments`, since a student's function may sort or empty a list."""
-    return tuple(map(_copy_value, arguments))
+    if IMMUTABLE_TYPES.issuperset(map(type, arguments)):
+        return arguments
+    return tuple([_copy_value(value) for value in arguments])
 
 
 def _copy_value(value: Any) -> Any:
-    # pairs_won has 10,836 inputs, and deepcopy is several times slower than these two cases.
-    if type(value) in IMMUTABLE_TYPES:
-        return value
+    # pairs_won has 10,836 pairs of lists, and deepcopy is several times slower than this.
     if type(value) is list and IMMUTABLE_TYPES.issuperset(map(type, value)):
         return value.copy()
     return copy.deepcopy(value)

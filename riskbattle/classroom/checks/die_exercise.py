@@ -80,10 +80,11 @@ def _roll_sample(function: Function) -> _Sample:
     with Monitor(function, SEED) as monitor:
         for index in range(ROLL_COUNT):
             result = monitor.call(function)
-            if is_integer(result.value):
-                rolls.append(int(result.value))
+            if type(result.value) is int:  # the usual case, kept fast
+                rolls.append(result.value)
                 continue
-            mistyped_results[index] = result
+            if not is_integer(result.value):
+                mistyped_results[index] = result
             roll = coerce_integer(result.value)
             if roll is None:
                 break

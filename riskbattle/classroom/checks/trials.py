@@ -25,11 +25,6 @@ class Case(NamedTuple):
     expected_output: Sequence[str] | None = None  # None if output is not compared
     earlier_input_counts: Sequence[int] = ()  # for each expected line, the lines read before it
 
-    @property
-    def uses_terminal(self) -> bool:
-        """Whether the case has input or output to compare."""
-        return bool(self.input_lines) or self.expected_output is not None
-
 
 class Trial(NamedTuple):
     """What a function did in one `case`."""
@@ -82,8 +77,8 @@ class Trial(NamedTuple):
             return False
         if not matches(self.result.value, self.case.expected_value):
             return False
-        if not self.case.uses_terminal:
-            return True
+        if not self.terminal_lines and not self.case.expected_output:  # the usual case, kept fast
+            return self.case.expected_input_count == 0
         return self.has_expected_output and self.has_expected_input_count
 
     def behaves_like(self, other: Trial) -> bool:
@@ -103,22 +98,22 @@ def run_trials(function: Function, cases: Iterable[Case]) -> list[Trial]:
     trials = []
     with Monitor(function, SEED) as monitor:
         for case in cases:
-            trial = _run_trial(function, case, monitor)
+            if case.input_lines or case.expected_output is not None:
+                trial = _run_in_terminal(function, case, monitor)
+            else:
+                result = monitor.call(function, copy_arguments(case.arguments), case.step_limit)
+                monitor.output.clear()
+                trial = Trial(case, result, (), monitor.steps.count)
             trials.append(trial)
             if isinstance(trial.result.exception, RUNAWAY_ERRORS):
                 break
     return trials
 
 
-def _run_trial(function: Function, case: Case, monitor: Monitor) -> Trial:
-    arguments = copy_arguments(case.arguments)
-    if not case.uses_terminal:  # the usual case, kept fast
-        result = monitor.call(function, arguments, case.step_limit)
-        monitor.output.clear()
-        return Trial(case, result, (), monitor.steps.count)
+def _run_in_terminal(function: Function, case: Case, monitor: Monitor) -> Trial:
     terminal = Terminal()
     monitor.input_lines = _type_lines(case.input_lines, terminal, monitor)
-    result = monitor.call(function, arguments, case.step_limit)
+    result = monitor.call(function, copy_arguments(case.arguments), case.step_limit)
     terminal.write(monitor.take_output())
     return Trial(case, result, terminal.close(), monitor.steps.count)
 

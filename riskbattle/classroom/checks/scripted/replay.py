@@ -1,6 +1,7 @@
 """Replaying an invasion from the dice that a student's `invade` rolled."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from .dice_order import DiceOrder, get_side_indices
@@ -41,7 +42,7 @@ class Replay(NamedTuple):
 def replay_invasion(run: Run, order: DiceOrder, rules: InvasionRules = CORRECT_RULES) -> Replay:
     """Fight the invasion of `run` by `rules`, with its dice taken in `order`."""
     attackers, defenders = run.call.arguments
-    dice = order.convert_faces(run.log.dice)
+    dice = tuple(order.convert_faces(run.log.dice))
     start = 0
     battles: list[ReplayedBattle] = []
     while attackers > rules.final_attacker_count and defenders > 0:
@@ -52,11 +53,7 @@ def replay_invasion(run: Run, order: DiceOrder, rules: InvasionRules = CORRECT_R
         end = start + attacker_die_count + defender_die_count
         if end > len(dice):
             return Replay(battles, None, len(dice) - start)
-        indices = get_side_indices(order.sides, attacker_die_count, defender_die_count)
-        roll = Roll(
-            tuple([dice[start + index] for index in indices.attacker]),
-            tuple([dice[start + index] for index in indices.defender]),
-        )
+        roll = _deal_roll(dice[start:end], order.sides, attacker_die_count)
         start = end
         pair_count = min(attacker_die_count, defender_die_count, rules.max_pair_count)
         won_count = rules.count_pairs_won(roll)
@@ -71,3 +68,12 @@ def follows_rules(order: DiceOrder, run: Run, rules: InvasionRules = CORRECT_RUL
     """Return whether `rules` give the result of `run` from exactly its dice, taken in `order`."""
     replay = replay_invasion(run, order, rules)
     return replay.result == bool(run.result.value) and replay.unused_die_count == 0
+
+
+@cache
+def _deal_roll(dice: tuple[int, ...], sides: str, attacker_die_count: int) -> Roll:
+    """Return the `dice` of one battle by side. They were rolled in the order `sides`."""
+    indices = get_side_indices(sides, attacker_die_count, len(dice) - attacker_die_count)
+    attacker = [dice[index] for index in indices.attacker]
+    defender = [dice[index] for index in indices.defender]
+    return Roll(tuple(attacker), tuple(defender))

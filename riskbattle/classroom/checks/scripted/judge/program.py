@@ -54,18 +54,12 @@ def judge_program(
     observation: ProgramObservation, borrowed_roles: Collection[str] = ()
 ) -> ProgramResult:
     """Return the judgement on `observation`. `borrowed_roles` are not the student's own work."""
-    sessions = observation.sessions
-    error = errors.judge_errors(sessions)
-    turns = _sort_turns(sessions, observation.evidence)
-    if error is None and not any(session.turns for session in sessions):
-        found: list[Failure | None] = [dialogue.create_no_prompt_failure(observation.probe)]
+    error = errors.judge_errors(observation.sessions)
+    if error and Criterion.ASKS in error.criteria:  # it failed to read any count
+        turns = _Turns(fought=[], active=[], reported=[])
     else:
-        found = [
-            error,
-            *_judge_dialogue(observation, turns),
-            *_judge_battles(observation, turns, borrowed_roles),
-        ]
-    failures = tuple(failure for failure in found if failure)
+        turns = _sort_turns(observation.sessions, observation.evidence)
+    failures = tuple(filter(None, _judge_steps(observation, turns, error, borrowed_roles)))
 
     observed_criteria = _list_observed_criteria(observation, turns)
     observed_criteria.update(*(failure.criteria for failure in failures))
@@ -76,6 +70,21 @@ def judge_program(
         crash=error if is_crash else None,
         package_names=observation.usage.package_names,
     )
+
+
+def _judge_steps(
+    observation: ProgramObservation,
+    turns: _Turns,
+    error: Failure | None,
+    borrowed_roles: Collection[str],
+) -> list[Failure | None]:
+    if error is None and not any(session.turns for session in observation.sessions):
+        return [dialogue.create_no_prompt_failure(observation.probe)]
+    return [
+        error,
+        *_judge_dialogue(observation, turns),
+        *_judge_battles(observation, turns, borrowed_roles),
+    ]
 
 
 def _sort_turns(sessions: Sequence[Session], evidence: Evidence) -> _Turns:
