@@ -8,10 +8,10 @@ from itertools import groupby, product
 
 from riskbattle.odds import Rules, exact_odds
 lazy from riskbattle.invasions import invasion_odds
+lazy from riskbattle.tracing.battle_fit import CONCLUSIVE_DISTANCE
 
 from .exercise import Exercise
 
-STANDARD_ERRORS_TO_DETECT = 5  # the gap that lesson 4 accepts as proof of a bug
 MAX_STREAK_SCORE_COUNT = 5
 
 
@@ -51,7 +51,7 @@ def _compute_expected_loss(attacker_sides: int, defender_sides: int) -> float:
 def _compute_battles_to_catch(share: float) -> int:
     """Solve lesson 4's formula of the standard error for the number of battles."""
     chance = float(exact_odds().attacker_wins)
-    standard_error = abs(share - chance) / STANDARD_ERRORS_TO_DETECT
+    standard_error = abs(share - chance) / CONCLUSIVE_DISTANCE
     return math.ceil(chance * (1 - chance) / standard_error**2)
 
 

@@ -11,9 +11,13 @@ from .criteria import FIGURE_CRITERIA, REPORT_CRITERIA, USAGE_CRITERIA, Criteria
 from .failures import NOT_ATTEMPTED, NOT_WRITTEN, Failure, check_parameters
 from .feedback import Feedback
 from .helpers import Helper, check_helpers
-from .scripted.judge.program import ProgramResult, judge_program
+from .scripted.judge.program_judgement import ProgramResult, judge_program
 from .scripted.loop_exercises import FIGHT_BATTLES
-from .scripted.observe.program import ProgramObservation, has_fixed_seed, observe_program
+from .scripted.observe.program_observation import (
+    ProgramObservation,
+    has_fixed_seed,
+    observe_program,
+)
 
 
 class ChecklistStep(NamedTuple):
@@ -23,7 +27,7 @@ class ChecklistStep(NamedTuple):
     criteria: Criteria
 
 
-STEPS = [
+CHECKLIST_STEPS = [
     ChecklistStep("It asks for a number of battles", (Criterion.ASKS, Criterion.PROMPT)),
     ChecklistStep("-1 ends it", (Criterion.EXITS,)),
     ChecklistStep("It asks again after each run", (Criterion.REPEATS,)),
@@ -60,7 +64,7 @@ def format_checklist(result: ProgramResult) -> list[str]:
     """
     lines = []
     reached_criteria = set(result.observed_criteria)
-    for index, step in enumerate(STEPS):
+    for index, step in enumerate(CHECKLIST_STEPS):
         failures = [failure for failure in result.failures if _get_step_index(failure) == index]
         symbol, status = _describe_status(failures, reached_criteria.issuperset(step.criteria))
         lines.append(f"{symbol} {index + 1}. {step.title}: {status}")
@@ -71,7 +75,9 @@ def format_checklist(result: ProgramResult) -> list[str]:
 
 
 def _get_step_index(failure: Failure) -> int:
-    return next(index for index, step in enumerate(STEPS) if failure.criteria[0] in step.criteria)
+    return next(
+        index for index, step in enumerate(CHECKLIST_STEPS) if failure.criteria[0] in step.criteria
+    )
 
 
 def _describe_status(failures: Sequence[Failure], is_reached: bool) -> tuple[str, str]:

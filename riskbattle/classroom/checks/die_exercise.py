@@ -21,11 +21,11 @@ from riskbattle.tracing.values import format_value
 
 from .calls import SEED, Call
 from .criteria import Criterion
-from .dice_exercises import FACES
 from .failures import Failure, Mistake, check_parameters, create_type_failure, match_mistake
 from .feedback import Feedback
 from .hints import FLOAT_RESULT
 from .matching import coerce_integer
+from .utility_exercises import FACES
 
 ROLL_COUNT = 12_000
 LAGS = range(1, 6)  # each roll is compared with those this many rolls later

@@ -17,27 +17,20 @@ from riskbattle.tracing.results import describe_result
 from .calls import Call
 from .challenges import CHALLENGES
 from .checklist import check_main
-from .dice_exercises import (
-    ADD_UP_COUNTS,
-    BATTLE_SCORE,
-    BIGGEST_DIE,
-    COUNT_WINS,
-    HIGHER_DIE,
-    PAIRS_WON,
-    SECOND_DIE,
-    list_hands,
-)
 from .exercise import Exercise
 from .failures import NOT_ATTEMPTED, NOT_WRITTEN, Failure
 from .feedback import Feedback
 from .helpers import HELPER_CHECKERS, Checker, bind_instance
 from .hints import explain_failure
-from .matching import matches
+from .lesson_exercises import ADD_UP_COUNTS, COUNT_WINS, HIGHER_DIE, PAIRS_WON
+from .matching import values_match
 from .roles import map_spellings
 from .scripted.invade import check_invade
 from .scripted.loop_exercises import ESTIMATE_TIES, FIGHT_BATTLES
 from .trials import run_trials
+from .utility_exercises import BATTLE_SCORE, BIGGEST_DIE, SECOND_DIE, list_hands
 
+# By the name of the function that each one checks.
 CHECKERS: dict[str, Checker] = {
     "higher_die": HIGHER_DIE.check_function,
     **HELPER_CHECKERS,
@@ -108,7 +101,7 @@ def expose(suspect: Function, *dice: object) -> Feedback:
     name, role = find_role(suspect, SUSPECT_EXERCISES, prefix="suspect_")
     exercise = SUSPECT_EXERCISES[role]
     call = Call(suspect, name, dice)
-    case = next((case for case in exercise.cases if matches(dice, case.arguments)), None)
+    case = next((case for case in exercise.cases if values_match(dice, case.arguments)), None)
     if case is None or not accepts(suspect, len(dice)):
         return Feedback(name, [_create_input_failure(call, exercise)])
 
@@ -141,7 +134,9 @@ def find_role(function: Function, roles: Collection[str], prefix: str = "") -> t
 def _create_input_failure(call: Call, exercise: Exercise) -> Failure:
     """Return the failure for a `call` whose arguments are not an input of `exercise`."""
     hint = "Give one whole number from 1 to 6, with no decimal point, for each parameter."
-    are_four_dice = any(matches(call.arguments, hand) for hand in list_hands(4))
+    if exercise is PAIRS_WON:
+        hint = "Give two lists of whole numbers from 1 to 6: one to three dice, then one or two."
+    are_four_dice = any(values_match(call.arguments, hand) for hand in list_hands(4))
     if exercise is BATTLE_SCORE and are_four_dice:
         hint = "A side's second-highest die cannot be above its highest."
     return Failure(

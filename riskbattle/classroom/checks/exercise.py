@@ -23,11 +23,12 @@ from .input_grid import render_input_grid
 from .trial_failures import create_trial_failure, list_failed_criteria
 from .trials import Case, Trial, run_trials
 
-BASE_STEP_LIMIT = 250_000
-TYPED_STEP_LIMIT = STEP_LIMIT  # an endless loop that prints is the usual slip in such a case
-ANSWER_STEP_LIMIT = 100 * BASE_STEP_LIMIT
+EXERCISE_STEP_LIMIT = 250_000
+TYPED_STEP_LIMIT = STEP_LIMIT  # an endless loop that prints is the usual mistake in such a case
+ANSWER_STEP_LIMIT = 100 * EXERCISE_STEP_LIMIT
 ANSWER_STEP_FACTOR = 20  # a student's function may also take this many times the answer's steps
 REPEATED_CASE_COUNT = 300  # these are tried twice, to catch state that is kept between calls
+MAX_HAND_SIZE = 3
 DEFAULT_VALUE_HINT = "If a parameter has a default value, a call may leave it out."
 EQUAL_DICE = Mistake(
     "it fails only on equal dice",
@@ -57,11 +58,11 @@ class Exercise:
     ) -> None:
         self.inputs = list(inputs) if inputs is not None else []
         self.typed = list(typed) if typed is not None else []
-        self.answer = _validate_function(answer)
+        self.answer = _validate_callable(answer)
         self.mistakes = dict(mistakes or {})
         _validate_cases(self.inputs, self.typed)
         for function in self.mistakes:
-            _validate_function(function)
+            _validate_callable(function)
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -188,7 +189,7 @@ class DiceExercise(LessonExercise):
         return render_input_grid(inputs, failing_inputs)
 
 
-def _validate_function(function: Function | None) -> Function:
+def _validate_callable(function: Function | None) -> Function:
     if not callable(function):
         raise TypeError(f"answer and each mistake must be a function, not {function!r:.40}")
     return function
@@ -217,7 +218,7 @@ def _create_answered_case(answer: Function, trial: Trial, has_output: bool) -> C
         call = Call(answer, "answer", case.arguments, case.input_lines)
         raise ValueError(f"the exercise's {call} {describe_result(trial.result)}")
     input_indices = trial.input_indices
-    base_step_limit = TYPED_STEP_LIMIT if case.input_lines else BASE_STEP_LIMIT
+    base_step_limit = TYPED_STEP_LIMIT if case.input_lines else EXERCISE_STEP_LIMIT
     return case._replace(
         step_limit=base_step_limit + round(ANSWER_STEP_FACTOR * trial.step_count, -4),
         expected_value=trial.result.value,
@@ -251,7 +252,8 @@ def _fails_only_on_equal_dice(trials: list[Trial]) -> bool:
 
     def is_hand_with_equal_dice(trial: Trial) -> bool:
         dice = trial.case.arguments
-        return len(set(dice)) < len(dice) <= 3
+        is_one_hand = len(dice) <= MAX_HAND_SIZE  # battle_score has two hands
+        return is_one_hand and len(set(dice)) < len(dice)
 
     if all(map(is_hand_with_equal_dice, trials)):
         return False

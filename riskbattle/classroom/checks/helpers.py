@@ -10,10 +10,11 @@ from riskbattle.tracing.introspection import Function
 from riskbattle.tracing.monitor import Monitor
 
 from .calls import SEED
-from .dice_exercises import BATTLE_SCORE, BIGGEST_DIE, PAIRS_WON, SECOND_DIE
 from .die_exercise import check_die
 from .failures import Failure
 from .feedback import Feedback
+from .utility_exercises import BATTLE_SCORE, BIGGEST_DIE, SECOND_DIE
+lazy from .lesson_exercises import PAIRS_WON  # slow to build, and grading never needs it
 
 type Checker = Callable[
     [Function, str], Feedback
@@ -25,7 +26,9 @@ UTILITY_CHECKERS: dict[str, Checker] = {
     "second_die": SECOND_DIE.check_function,
     "battle_score": BATTLE_SCORE.check_function,
 }
-HELPER_CHECKERS = UTILITY_CHECKERS | {"pairs_won": PAIRS_WON.check_function}
+HELPER_CHECKERS = UTILITY_CHECKERS | {
+    "pairs_won": lambda function, name: PAIRS_WON.check_function(function, name)
+}
 
 
 class Helper(NamedTuple):
@@ -45,7 +48,7 @@ def bind_instance(function: Function) -> Function:
         return function
     with Monitor(function, SEED) as monitor:
         instance = monitor.call(owner).value
-    return MethodType(function, instance or owner)
+    return MethodType(function, owner if instance is None else instance)
 
 
 def find_function(frame: FrameType) -> Function | None:
@@ -56,7 +59,7 @@ def find_function(frame: FrameType) -> Function | None:
         return frame.f_globals.get(name)
     if owner_name.endswith("<locals>"):
         return frame.f_back.f_locals.get(name) if frame.f_back else None
-    owner = frame.f_locals.get("self") or frame.f_globals.get(owner_name)
+    owner = frame.f_locals.get("self", frame.f_globals.get(owner_name))
     return getattr(owner, name, None)
 
 

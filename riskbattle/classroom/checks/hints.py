@@ -110,8 +110,8 @@ def _record_repeatable_call(call: Call, result: CallResult) -> Recording | None:
     is_endless = isinstance(result.exception, StepLimitExceeded)
     first = _record_call(call, is_endless)
     second = _record_call(call, is_endless)
-    endings = {_summarize_result(each) for each in (result, first.result, second.result)}
-    if len(endings) == 1 and _list_events(first) == _list_events(second):
+    summaries = {_summarize_result(each) for each in (result, first.result, second.result)}
+    if len(summaries) == 1 and _list_events(first) == _list_events(second):
         return first
     return None
 

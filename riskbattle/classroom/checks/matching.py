@@ -36,10 +36,10 @@ def has_type_of(actual: object, expected: object) -> bool:
     return actual_type is expected_type or (actual_type is int and expected_type is float)
 
 
-def matches(actual: Any, expected: Any) -> bool:
+def values_match(actual: Any, expected: Any) -> bool:
     """Return whether `actual` has the type and value of `expected`. Floats may differ by rounding.
 
-    >>> matches((0.1 + 0.2, 1), (0.3, 1.0)), matches(1.0, 1), matches(True, 1)
+    >>> values_match((0.1 + 0.2, 1), (0.3, 1.0)), values_match(1.0, 1), values_match(True, 1)
     (True, False, False)
     """
     if type(actual) is int and type(expected) is int:  # the usual case, kept fast
@@ -47,9 +47,9 @@ def matches(actual: Any, expected: Any) -> bool:
     if not has_type_of(actual, expected):
         return False
     if get_type(expected) is float:
-        return _matches_float(actual, expected)
+        return _floats_match(actual, expected)
     if get_type(expected) in (tuple, list):
-        return len(actual) == len(expected) and all(map(matches, actual, expected))
+        return len(actual) == len(expected) and all(map(values_match, actual, expected))
     return bool(actual == expected)
 
 
@@ -80,7 +80,7 @@ def describe_first_difference(actual: object, expected: object) -> str:
     return ""
 
 
-def _matches_float(actual: float, expected: float) -> bool:
+def _floats_match(actual: float, expected: float) -> bool:
     if is_integer(actual) and abs(actual) > sys.float_info.max:
         return False  # it cannot be converted to a float
     if math.isnan(actual) and math.isnan(expected):

@@ -39,7 +39,7 @@ class Terminal:
         text = self.unfinished_text + ESCAPE_SEQUENCE.sub("", output)
         *finished_texts, self.unfinished_text = text.split("\n")
         for finished_text in finished_texts:
-            self.lines.append(TerminalLine(_apply_returns(finished_text).rstrip()))
+            self.lines.append(TerminalLine(_apply_carriage_returns(finished_text).rstrip()))
 
     def type_line(self, typed_text: str, prompt: str = "") -> None:
         """End the current line with `typed_text`, as a user who presses Enter does.
@@ -47,7 +47,7 @@ class Terminal:
         `prompt` is the argument of input(), which has been written already.
         """
         first_prompt_index = max(len(self.lines) - prompt.count("\n"), 0)
-        self.lines.append(TerminalLine(_apply_returns(self.unfinished_text), typed_text))
+        self.lines.append(TerminalLine(_apply_carriage_returns(self.unfinished_text), typed_text))
         for index in range(first_prompt_index, len(self.lines)):
             self.lines[index] = self.lines[index]._replace(is_prompt=True)
         self.unfinished_text = ""
@@ -59,6 +59,6 @@ class Terminal:
         return tuple(self.lines)
 
 
-def _apply_returns(text: str) -> str:
+def _apply_carriage_returns(text: str) -> str:
     """Return what follows the last carriage return, with which a progress line is overwritten."""
     return text.rstrip("\r").rpartition("\r")[2]

@@ -28,7 +28,7 @@ MARKED_STYLE = "background: #CC79A740"
 TYPED_STYLE = "font-weight: bold; text-decoration: underline"
 
 
-class Mark(NamedTuple):
+class Annotation(NamedTuple):
     """The place in a terminal's lines at which a failure shows, and a note for that place."""
 
     line_index: int
@@ -82,16 +82,17 @@ class Transcript:
 def create_transcript(
     lines: Sequence[TerminalLine],
     result: CallResult,
-    mark: Mark | None = None,
+    annotation: Annotation | None = None,
     max_line_count: int = MAX_LINE_COUNT,
 ) -> Transcript:
-    """Return about `max_line_count` of a terminal's `lines`: those around `mark`, or the last.
+    """Return about `max_line_count` of a terminal's `lines`, around `annotation` or at the end.
 
     `result` says how the call ended. If it raised or was stopped, a last row shows that, and its
     index is `len(lines)`.
 
     >>> lines = [TerminalLine("Name: ", "Red"), TerminalLine("Hi Red")]
-    >>> print(create_transcript(lines, CallResult(), Mark(1, "expected: Hello Red")).format_text())
+    >>> annotation = Annotation(1, "expected: Hello Red")
+    >>> print(create_transcript(lines, CallResult(), annotation).format_text())
     Transcript:
         Name: Red
         Hi Red   <-- expected: Hello Red
@@ -99,28 +100,28 @@ def create_transcript(
     rows = [TranscriptRow(line.text, line.typed_text or "") for line in lines]
     rows += _list_ending_rows(result)
     focus_index = len(rows) - 1
-    if mark:
-        focus_index = mark.line_index
-        if mark.is_missing:
+    if annotation:
+        focus_index = annotation.line_index
+        if annotation.is_missing:
             rows.insert(focus_index, TranscriptRow(remark="(no line)"))
-        rows[focus_index] = rows[focus_index]._replace(note=mark.note)
+        rows[focus_index] = rows[focus_index]._replace(note=annotation.note)
     input_indices = [index for index, line in enumerate(lines[:focus_index]) if line.is_input]
     shown_indices = _select_indices(len(rows), focus_index, input_indices, max_line_count)
     shown_rows = _omit_rows(rows, shown_indices)
     return Transcript(tuple(map(_shorten_row, shown_rows)), focus_index)
 
 
-def mark_ending(lines: Sequence[TerminalLine], result: CallResult) -> Mark:
-    """Return the mark for the row that shows how a call ended, after the terminal's `lines`."""
+def annotate_ending(lines: Sequence[TerminalLine], result: CallResult) -> Annotation:
+    """Return the annotation for the row after `lines` that shows how a call ended."""
     match result.exception:
         case None | SystemExit():
-            return Mark(len(lines), "it should ask for input here", is_missing=True)
+            return Annotation(len(lines), "it should ask for input here", is_missing=True)
         case InputExhausted():
-            return Mark(len(lines), "it should not ask again")
+            return Annotation(len(lines), "it should not ask again")
         case StepLimitExceeded():
-            return Mark(len(lines), "it does not finish")
+            return Annotation(len(lines), "it does not finish")
         case _:
-            return Mark(len(lines), "the error stops it here")
+            return Annotation(len(lines), "the error stops it here")
 
 
 def _list_ending_rows(result: CallResult) -> list[TranscriptRow]:

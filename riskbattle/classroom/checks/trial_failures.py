@@ -12,7 +12,7 @@ from .calls import Call
 from .criteria import FUNCTION_CRITERIA, Criteria, Criterion
 from .failures import Failure, create_result_failure, indent_lines
 from .matching import coerce_integer, has_type_of
-from .transcript import Mark, create_transcript, mark_ending
+from .transcript import Annotation, annotate_ending, create_transcript
 from .trials import Trial
 
 MAX_QUOTED_LINES = 5
@@ -30,21 +30,21 @@ def create_trial_failure(call: Call, trial: Trial) -> Failure:
         step_limit=case.step_limit,
     )
     lines = trial.terminal_lines
-    mark = None
+    annotation = None
     if trial.result.exception is not None:
         failure = create_result_failure(call, trial.result, case.expected_value)
-        mark = mark_ending(lines, trial.result)
+        annotation = annotate_ending(lines, trial.result)
     elif not trial.has_expected_input_count:
         failure = _create_input_failure(call, trial)
-        mark = _mark_input(trial)
+        annotation = _annotate_input(trial)
     elif not trial.has_expected_output:
         failure = _create_output_failure(call, trial)
-        mark = _mark_output(trial)
+        annotation = _annotate_output(trial)
     else:
         failure = create_result_failure(call, trial.result, case.expected_value)
-    if not case.input_lines or not (lines or mark):
+    if not case.input_lines or not (lines or annotation):
         return failure
-    return replace(failure, transcript=create_transcript(lines, trial.result, mark))
+    return replace(failure, transcript=create_transcript(lines, trial.result, annotation))
 
 
 def list_failed_criteria(failing_trials: Sequence[Trial]) -> Criteria:
@@ -78,11 +78,13 @@ def _create_input_failure(call: Call, trial: Trial) -> Failure:
     )
 
 
-def _mark_input(trial: Trial) -> Mark:
-    """Return the mark for the first line of input that is missing, or that is one too many."""
+def _annotate_input(trial: Trial) -> Annotation:
+    """Return the annotation for the first line of input that is missing or extra."""
     if trial.input_count < trial.case.expected_input_count:
-        return mark_ending(trial.terminal_lines, trial.result)
-    return Mark(trial.input_indices[trial.case.expected_input_count], "it should not ask here")
+        return annotate_ending(trial.terminal_lines, trial.result)
+    return Annotation(
+        trial.input_indices[trial.case.expected_input_count], "it should not ask here"
+    )
 
 
 def _create_output_failure(call: Call, trial: Trial) -> Failure:
@@ -112,20 +114,20 @@ def _quote_outputs(call: Call, trial: Trial) -> str:
     return f"{subject} printed:{quote_lines(trial.output)}\nIt should be:{expected_text}"
 
 
-def _mark_output(trial: Trial) -> Mark:
-    """Return the mark for the first printed line that is wrong, extra or missing."""
+def _annotate_output(trial: Trial) -> Annotation:
+    """Return the annotation for the first printed line that is wrong, extra or missing."""
     position = _find_first_difference(trial)
     expected_output = trial.case.expected_output or []
     line_indices = list(trial.output_lines)
     if position >= len(expected_output):
-        return Mark(line_indices[position], "it should not print this line")
+        return Annotation(line_indices[position], "it should not print this line")
     note = f"expected: {expected_output[position][:MAX_TEXT_LENGTH]}"
     # The line is due before the input that follows it in the answer, or before the end.
     boundaries = [*trial.input_indices, len(trial.terminal_lines)]
     due_index = boundaries[trial.case.earlier_input_counts[position]]
     if position < len(line_indices) and line_indices[position] < due_index:
-        return Mark(line_indices[position], note)
-    return Mark(due_index, note, is_missing=True)
+        return Annotation(line_indices[position], note)
+    return Annotation(due_index, note, is_missing=True)
 
 
 def _find_first_difference(trial: Trial) -> int:

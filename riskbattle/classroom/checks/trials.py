@@ -8,10 +8,11 @@ from riskbattle.tracing.monitor import Monitor
 from riskbattle.tracing.results import CallResult, ExecutionAborted
 
 from .calls import SEED, Arguments, copy_arguments
-from .matching import matches
+from .matching import values_match
 from .terminal import Terminal, TerminalLine
 
-RUNAWAY_ERRORS = (ExecutionAborted, RecursionError, MemoryError)  # too slow to repeat on each case
+# A call that ends with one of these may be slow, so it is not repeated on other cases.
+RESOURCE_ERRORS = (ExecutionAborted, RecursionError, MemoryError)
 
 
 class Case(NamedTuple):
@@ -75,7 +76,7 @@ class Trial(NamedTuple):
         """Whether the function did all that the case expects."""
         if self.result.exception is not None:
             return False
-        if not matches(self.result.value, self.case.expected_value):
+        if not values_match(self.result.value, self.case.expected_value):
             return False
         if not self.terminal_lines and not self.case.expected_output:  # the usual case, kept fast
             return self.case.expected_input_count == 0
@@ -90,7 +91,7 @@ class Trial(NamedTuple):
         if self.case.expected_output is not None and self.output != other.output:
             return False
         value = self.result.value
-        return matches(value, other.result.value) or matches(other.result.value, value)
+        return values_match(value, other.result.value) or values_match(other.result.value, value)
 
 
 def run_trials(function: Function, cases: Iterable[Case]) -> list[Trial]:
@@ -105,7 +106,7 @@ def run_trials(function: Function, cases: Iterable[Case]) -> list[Trial]:
                 monitor.output.clear()
                 trial = Trial(case, result, (), monitor.steps.count)
             trials.append(trial)
-            if isinstance(trial.result.exception, RUNAWAY_ERRORS):
+            if isinstance(trial.result.exception, RESOURCE_ERRORS):
                 break
     return trials
 
@@ -114,6 +115,7 @@ def _run_in_terminal(function: Function, case: Case, monitor: Monitor) -> Trial:
     terminal = Terminal()
     monitor.input_lines = _type_lines(case.input_lines, terminal, monitor)
     result = monitor.call(function, copy_arguments(case.arguments), case.step_limit)
+    monitor.input_lines = iter(())  # a later case must not get the unread lines
     terminal.write(monitor.take_output())
     return Trial(case, result, terminal.close(), monitor.steps.count)
 

@@ -43,6 +43,17 @@ def test_method_is_accepted(header, owner):
     assert check(eval(f"{owner}.biggestDie", namespace)).passed
 
 
+def test_method_is_bound_to_an_instance_that_is_false():
+    namespace = {}
+    source = """\
+class BattleUtils(list):
+    def biggestDie(self, *dice):
+        return max([*self, *dice])
+"""
+    exec(source, namespace)
+    assert check(namespace["BattleUtils"].biggestDie).passed
+
+
 def test_check_is_repeatable_and_restores_globals():
     function = define_function("""\
 best = 0
@@ -84,6 +95,12 @@ def test_expose_rejects_dice_that_no_battle_gives(dice):
     feedback = expose(define_function(SUSPECT), *dice)
     assert feedback.verdict == "Not a real input"
     assert ("second-highest" in str(feedback)) == (dice == (1, 6, 1, 1))
+
+
+def test_expose_tells_pairs_won_to_take_lists():
+    suspect = define_function("def suspect_pairs_won(attacker, defender):\n    return 0")
+    assert "two lists" in str(expose(suspect, 6, 1))
+    assert expose(suspect, [6], [1]).passed
 
 
 def test_expose_explains_a_call_in_place_of_the_function():

@@ -173,6 +173,11 @@ def test_reading_a_line_after_the_sentinel_is_marked():
     assert_fails(feedback, "Wrong dialogue", ["Press Enter: Green   <-- it should not ask here"])
 
 
+def test_unread_lines_do_not_reach_the_next_case():
+    exercise = Exercise([(1,), (0,)], lambda n: input() if n else "b", typed=[["a", "b"], []])
+    assert check(lambda n: input(), exercise).verdict == "Asked for input"
+
+
 def test_each_case_has_its_arguments_and_its_typed_lines():
     exercise = Exercise([(2,), (3,)], lambda n: n * int(input()), typed=[[5], [7]])
     assert check(lambda n: int(input("Times: ")) * n, exercise).passed

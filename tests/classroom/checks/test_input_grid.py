@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement, product
 
 from bs4 import BeautifulSoup
 
-from riskbattle.classroom.checks.dice_exercises import FACES
 from riskbattle.classroom.checks.input_grid import render_input_grid
+from riskbattle.classroom.checks.utility_exercises import FACES
 
 TWO_DICE = list(product(FACES, repeat=2))
 THREE_DICE = list(product(FACES, repeat=3))

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from riskbattle.classroom.checks.terminal import Terminal, TerminalLine
-from riskbattle.classroom.checks.transcript import Mark, Transcript, create_transcript
+from riskbattle.classroom.checks.transcript import Annotation, Transcript, create_transcript
 from riskbattle.tracing.results import CallResult
 
 LONG_SESSION = [TerminalLine("Count: ", "500"), *(TerminalLine(f"line {n}") for n in range(1, 501))]
@@ -34,7 +34,7 @@ def test_terminal_keeps_only_the_visible_text(output, expected):
 
 
 def test_long_session_keeps_the_input_and_the_lines_around_the_mark():
-    assert format_rows(LONG_SESSION, Mark(250, "expected: other")) == [
+    assert format_rows(LONG_SESSION, Annotation(250, "expected: other")) == [
         "Count: 500",
         "(246 lines not shown)",
         "line 247",
@@ -52,7 +52,7 @@ def test_without_a_mark_the_end_is_shown_with_the_exception():
 
 
 def test_missing_line_gets_a_row_of_its_own():
-    rows = format_rows(LONG_SESSION[:2], Mark(1, "expected: line 0", is_missing=True))
+    rows = format_rows(LONG_SESSION[:2], Annotation(1, "expected: line 0", is_missing=True))
     assert rows == ["Count: 500", "(no line)   <-- expected: line 0", "line 1"]
 
 
@@ -62,13 +62,13 @@ def test_long_line_is_shortened():
 
 
 def test_transcript_survives_json():
-    transcript = create_transcript(LONG_SESSION, CallResult(), Mark(3, "note"))
+    transcript = create_transcript(LONG_SESSION, CallResult(), Annotation(3, "note"))
     assert Transcript.from_json(json.loads(json.dumps(transcript.to_json()))) == transcript
 
 
 def test_html_has_the_text_of_each_row_and_escapes_it():
     lines = [TerminalLine("<i>: ", "<u>"), TerminalLine("<script>")]
-    html = create_transcript(lines, CallResult(), Mark(1, "<s>")).render_html()
+    html = create_transcript(lines, CallResult(), Annotation(1, "<s>")).render_html()
     page = BeautifulSoup(html, "html.parser")
     rows = page.select(".rb-transcript > div > div")
     assert [row.text for row in rows] == ["<i>: <u>", "<script>  ← <s>"]

@@ -8,8 +8,8 @@ It works in three stages, with immutable data between them.
    requirement has evidence of its own, so one mistake fails one step of the checklist.
 3. `checks.hints` and `checks.feedback` explain the failures, as they do for every other check.
 
-`program` joins the first two stages for a whole program, `loop_exercises` for `fight_battles` and
-`estimate_ties`, and `invade` for that function.
+`program_check` joins the first two stages for a whole program, `loop_exercises` for
+`fight_battles` and `estimate_ties`, and `invade` for that function.
 
 The other modules interpret observations, for both stages:
 

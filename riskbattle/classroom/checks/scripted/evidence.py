@@ -10,8 +10,8 @@
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from riskbattle.battle_utils import battle_score
 
@@ -23,8 +23,7 @@ SCORE_ARGUMENT_COUNT = 4
 SIDE_COUNT = 2
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """The kinds of evidence that a student's code gives of its battles."""
 
     has_die_function: bool = False  # its dice are the results of a new_die_val

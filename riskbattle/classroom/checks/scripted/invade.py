@@ -24,9 +24,8 @@ from ..helpers import check_helpers
 from ..matching import get_type
 from .dice_order import UNBATCHED_ORDERS, DiceOrder, choose_order, get_side_indices, list_variants
 from .observations import Run
-from .observe.calls import Request, run_calls
 from .observe.dice_observer import DiceObserver
-from .observe.scenarios import get_step_limit
+from .observe.function_runs import Request, run_calls
 from .replay import InvasionRules, Replay, ReplayedBattle, follows_rules, replay_invasion
 from .totals import Roll, count_pairs_won, format_dice, list_every_roll
 
@@ -47,6 +46,8 @@ SAMPLE_SIZES: dict[Armies, int] = {
 }
 MIN_UNIQUE_DIE_COUNT = 21  # two invasions do not roll this many equal dice by chance
 MAX_LISTED_BATTLES = 3
+BASE_STEP_LIMIT = 11_500
+STEPS_PER_ARMY = 30
 
 
 def _compare_highest_dice(roll: Roll) -> int:
@@ -103,8 +104,7 @@ def check_invade(function: Function, name: str) -> Feedback:
 
 
 def _create_request(armies: Armies, dice: Sequence[int] = ()) -> Request:
-    # The steps of one battle of `main` are enough for ten armies. Five more are for small armies.
-    return Request(armies, get_step_limit(sum(armies) // 10 + 5), dice)
+    return Request(armies, BASE_STEP_LIMIT + STEPS_PER_ARMY * sum(armies), dice)
 
 
 @cache

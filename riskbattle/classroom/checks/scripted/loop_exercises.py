@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from riskbattle.tracing.introspection import Function
 
@@ -21,19 +22,27 @@ from ..failures import (
 from ..feedback import Feedback
 from ..helpers import check_helpers
 from ..hints import KEPT_STATE
-from ..matching import matches
+from ..matching import values_match
 from .evidence import Evidence, choose_evidence
 from .judge.counts import judge_counts
-from .judge.dice import judge_dice, judge_repeats, judge_scores
+from .judge.dice_usage import judge_dice, judge_repeats, judge_scores
 from .judge.wording import describe_battles, format_die_count
 from .observations import Run
-from .observe.calls import run_counts
 from .observe.dice_observer import DiceObserver
+from .observe.function_runs import run_counts
 from .observe.scenarios import REPEATED_SCENARIO, STANDARD_SCENARIOS, Scenario, run_every_roll
 from .totals import Totals
 
 type Formula = Callable[[Totals], object]
 type Group = Sequence[Run]  # the runs of one scenario
+
+
+class _Observation(NamedTuple):
+    """All that was observed of one function."""
+
+    groups: list[Group]  # simplest first
+    evidence: Evidence
+    repeated_group: Group = ()  # the last of `groups`, run only if its dice cannot be followed
 
 
 @dataclass(frozen=True)
@@ -49,22 +58,22 @@ class LoopExercise:
         if failure := check_parameters(function, 1):
             return Feedback(name, [failure])
         observer = DiceObserver()
-        groups, evidence = self._observe(partial(run_counts, function, name, observer), observer)
+        observation = self._observe(partial(run_counts, function, name, observer), observer)
         if failures := check_helpers(observer.helpers, name):
             return Feedback(name, failures)
-        if failure := self._judge(groups, evidence):
+        if failure := self._judge(observation):
             return Feedback(name, [failure])
-        run_count = sum(map(len, groups))
+        run_count = sum(map(len, observation.groups))
         return Feedback(name, [], f"It is right about its battles in all {run_count} runs.")
 
     def _observe(
         self, run_scenario: Callable[[Scenario], Group], observer: DiceObserver
-    ) -> tuple[list[Group], Evidence]:
+    ) -> _Observation:
         groups = []
         for scenario in STANDARD_SCENARIOS:
             groups.append(run_scenario(scenario))
             if groups[-1][-1].result.value is None:
-                return groups, Evidence()
+                return _Observation(groups, Evidence())
         runs = list(chain.from_iterable(groups))
         returns_answer = partial(_returns_formula, self.answer)
         evidence = choose_evidence(
@@ -75,16 +84,18 @@ class LoopExercise:
             return all(returns_answer(run, evidence.count_outcomes(run)) for run in group)
 
         if not is_right(runs):
-            return groups, evidence
+            return _Observation(groups, evidence)
         if evidence.follows_dice:
             last_group = run_every_roll(run_scenario, evidence.order, is_right)
         else:
             last_group = run_scenario(REPEATED_SCENARIO)
         if isinstance(last_group[-1].result.exception, RecursionError):
-            return groups, evidence  # correct recursion cannot go that deep
-        return [*groups, last_group], evidence
+            return _Observation(groups, evidence)  # correct recursion cannot go that deep
+        repeated_group = () if evidence.follows_dice else last_group
+        return _Observation([*groups, last_group], evidence, repeated_group)
 
-    def _judge(self, groups: list[Group], evidence: Evidence) -> Failure | None:
+    def _judge(self, observation: _Observation) -> Failure | None:
+        groups, evidence, repeated_group = observation
         runs = list(chain.from_iterable(groups))
         last_run = runs[-1]
         if last_run.result.value is None:
@@ -96,7 +107,7 @@ class LoopExercise:
         return (
             find_first_failure(partial(self._judge_value, runs, evidence), runs)
             or judge_repeats(groups)
-            or _judge_variation(groups[-1])
+            or _judge_variation(repeated_group)
         )
 
     def _judge_value(self, runs: list[Run], evidence: Evidence, run: Run) -> Failure | None:
@@ -125,7 +136,7 @@ class LoopExercise:
 def _returns_formula(formula: Formula, run: Run, totals: Totals | None) -> bool:
     if totals is None or totals.battle_count == 0:
         return False
-    return matches(run.result.value, formula(totals))
+    return values_match(run.result.value, formula(totals))
 
 
 def _create_unfollowed_failure(run: Run) -> Failure:
@@ -143,9 +154,7 @@ def _create_unfollowed_failure(run: Run) -> Failure:
 
 def _judge_variation(runs: Group) -> Failure | None:
     """Return a failure if `runs`, those of REPEATED_SCENARIO, all simulated the same battles."""
-    if len(runs) != len(REPEATED_SCENARIO.counts):
-        return None
-    if len({run.log.simulated_totals for run in runs}) > 1:
+    if len({run.log.simulated_totals for run in runs}) != 1:
         return None
     return Failure(
         verdict="Wrong dice",
@@ -158,7 +167,7 @@ def _judge_variation(runs: Group) -> Failure | None:
     )
 
 
-# In these, t is the Totals.
+# Each key of `mistakes` is a wrong formula, from the totals t to a result.
 FIGHT_BATTLES = LoopExercise(
     requirement="three totals",
     answer=lambda t: (t.attacker_wins, t.defender_wins, t.ties),

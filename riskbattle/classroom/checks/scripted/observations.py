@@ -80,8 +80,7 @@ class Turn(Run):
         return read_report({index: self.lines[index].text for index in self.output_indices})
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(NamedTuple):
     """One run of a program, from its start to its end."""
 
     call: Call

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
 from enum import IntEnum
+from typing import NamedTuple
+lazy from difflib import get_close_matches
 
-from riskbattle.odds import REPORT_TEMPLATES
+from riskbattle.odds import REPORT_TEMPLATES, Outcomes
 from riskbattle.tracing.results import MAX_TEXT_LENGTH
 
-from ..matching import matches
+from ..matching import values_match
 from .totals import Totals
 
 MIN_SIMILARITY = 0.8  # by difflib's ratio, as between "defendr loses" and "defender loses"
@@ -48,8 +48,7 @@ type LossFormula = Callable[[Totals], tuple[int, int]]  # the defender's, then t
 type PercentFormula = Callable[[int, int], float]  # from one outcome's total, and the battles
 
 
-@dataclass(frozen=True)
-class ReportLine:
+class ReportLine(NamedTuple):
     """A printed line that stands for one line of the report."""
 
     kind: LineKind
@@ -76,8 +75,7 @@ class ReportLine:
         return is_float == (self.kind in PERCENT_KINDS)
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     """The printed lines that stand for each kind of line. A kind that has none is left out."""
 
     printed_lines: Mapping[LineKind, Sequence[ReportLine]]
@@ -100,10 +98,12 @@ class Report:
     def agrees_with(self, expected: Figures) -> bool:
         """Return whether each printed figure is as `expected`, where that has its kind."""
         figures = self.figures
-        return all(matches(figures[kind], expected[kind]) for kind in figures.keys() & expected)
+        return all(
+            values_match(figures[kind], expected[kind]) for kind in figures.keys() & expected
+        )
 
-    def describes(self, totals: Totals) -> bool:
-        """Return whether the report is about battles with those `totals`, even if it has a slip.
+    def fits_totals(self, totals: Totals) -> bool:
+        """Return whether the report is about battles with those `totals`, even if partly wrong.
 
         If its losses and percentages contradict each other, either of the two may show that.
         """
@@ -145,7 +145,8 @@ class Report:
 
 
 def _count_losses(totals: Totals) -> tuple[int, int]:
-    return 2 * totals.attacker_wins + totals.ties, 2 * totals.defender_wins + totals.ties
+    outcomes = Outcomes(*totals)
+    return outcomes.defender_losses, outcomes.attacker_losses
 
 
 def _get_percent(total: int, battle_count: int) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from riskbattle.odds import Rules, compare_pairs
 
-from ..dice_exercises import FACES
+from ..utility_exercises import FACES
 
 ATTACKER_DIE_COUNT = 3
 DEFENDER_DIE_COUNT = 2

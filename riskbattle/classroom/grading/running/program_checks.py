@@ -12,8 +12,8 @@ from riskbattle.classroom.checks.calls import PROGRAM, SEED, Call
 from riskbattle.classroom.checks.criteria import Criterion
 from riskbattle.classroom.checks.failures import Failure
 from riskbattle.classroom.checks.roles import STANDARD_ROLES, UTILITY_ROLES
-from riskbattle.classroom.checks.scripted.judge.program import ProgramResult
-from riskbattle.classroom.checks.scripted.program import check_program
+from riskbattle.classroom.checks.scripted.judge.program_judgement import ProgramResult
+from riskbattle.classroom.checks.scripted.program_check import check_program
 from riskbattle.tracing.introspection import Function, accepts, is_blank
 from riskbattle.tracing.monitor import Monitor
 
@@ -96,9 +96,9 @@ def _check_run(
 
     own_names = {definition.name: role for role, definition in program.utilities.items()}
     replaced_roles = [replacement.role for replacement in replacements]
-    borrowed_roles = set(UTILITY_ROLES).difference(program.utilities, replaced_roles)
+    imported_roles = set(UTILITY_ROLES).difference(program.utilities, replaced_roles)
     call = Call(start, PROGRAM, allowlist=create_allowlist(sources))
-    result = check_program(call, STANDARD_ROLES | own_names, borrowed_roles)
+    result = check_program(call, STANDARD_ROLES | own_names, imported_roles)
     return _CheckedRun(result, calls_main, replaced_roles)
 
 

@@ -21,13 +21,13 @@ from riskbattle.classroom.checks.scripted.evidence import Evidence, choose_evide
 from riskbattle.classroom.checks.scripted.judge import (
     counts,
     dialogue,
-    dice,
-    errors,
-    figures,
-    layout,
+    dice_usage,
+    exceptions,
+    report_figures,
+    report_layout,
 )
 from riskbattle.classroom.checks.scripted.judge.expected_report import create_reported_turn
-from riskbattle.classroom.checks.scripted.judge.program import judge_program
+from riskbattle.classroom.checks.scripted.judge.program_judgement import judge_program
 from riskbattle.classroom.checks.scripted.observations import (
     BattleLog,
     HandCall,
@@ -37,7 +37,7 @@ from riskbattle.classroom.checks.scripted.observations import (
     Usage,
     create_session,
 )
-from riskbattle.classroom.checks.scripted.observe.program import ProgramObservation
+from riskbattle.classroom.checks.scripted.observe.program_observation import ProgramObservation
 from riskbattle.classroom.checks.scripted.totals import Roll, list_every_roll, score_roll
 from riskbattle.classroom.checks.terminal import TerminalLine
 from riskbattle.odds import Tally
@@ -173,13 +173,13 @@ def test_end_before_the_sentinel_fails_repetition():
 )
 def test_error_is_charged_to_what_it_interrupts(exchanges, criteria):
     session = construct_session(*exchanges, exception=NameError("x"))
-    assert errors.judge_errors([session]).criteria == criteria
+    assert exceptions.judge_errors([session]).criteria == criteria
 
 
 def test_error_in_the_last_battle_is_charged_to_the_battles_by_a_longer_run():
     short_session = construct_session((1, create_log(TIE), []), exception=NameError("x"))
     long_session = construct_session((7, create_log(TIE), []), exception=NameError("x"))
-    failure = errors.judge_errors([short_session, long_session])
+    failure = exceptions.judge_errors([short_session, long_session])
     assert failure.criteria == (Criterion.COUNT,)
     assert failure.transcript.rows[0].typed_text == "1"
 
@@ -188,7 +188,7 @@ def test_battles_are_counted_by_scores_and_not_by_dice():
     log = create_log(WIN, TIE)
     turn = construct_turn(2, log._replace(dice=log.dice + (6,) * 5))
     assert counts.judge_counts([turn], EVIDENCE) is None
-    assert dice.judge_dice([turn], EVIDENCE) is None
+    assert dice_usage.judge_dice([turn], EVIDENCE) is None
 
 
 def test_repeated_score_with_no_new_die_is_the_same_battle():
@@ -213,46 +213,46 @@ def test_score_of_other_dice_than_the_hands_shows_the_expected_call():
     first_call, *other_calls = log.score_calls
     wrong_call = first_call._replace(dice=(4, 2, 5, 4), score=-1)
     turn = construct_turn(31, log._replace(score_calls=(wrong_call, *other_calls)))
-    details = dice.judge_dice([turn], EVIDENCE).details
+    details = dice_usage.judge_dice([turn], EVIDENCE).details
     assert "battle_score(4, 2, 5, 4). In main, that call should be battle_score(5, 4," in details
 
 
 def test_face_that_was_not_rolled_fails():
     log = create_log(WIN)._replace(dice=(1, 1, 1, 1, 1))
-    failure = dice.judge_dice([construct_turn(1, log)], EVIDENCE)
+    failure = dice_usage.judge_dice([construct_turn(1, log)], EVIDENCE)
     assert "The number 2 was on 0 of the dice" in failure.details
 
 
 def test_repeated_dice_need_a_long_run_as_proof():
     short_group = [construct_turn(2, create_log(WIN, WIN))]
     long_group = [construct_turn(30, create_log(*[WIN] * 30))]
-    assert dice.judge_repeats([short_group]) is None
-    assert "2 times in all" in dice.judge_repeats([short_group, long_group]).details
+    assert dice_usage.judge_repeats([short_group]) is None
+    assert "2 times in all" in dice_usage.judge_repeats([short_group, long_group]).details
 
 
 def test_partial_report_is_told_how_many_lines_are_right():
     reported = construct_report(WIN_AND_TIE_REPORT[:2])
-    failure = layout.judge_missing_lines([reported])
+    failure = report_layout.judge_missing_lines([reported])
     assert "2 of 5 lines are right" in failure.details
     assert failure.criteria == (Criterion.WORDS, Criterion.PERCENTS)
     assert get_marked_row(failure) == ("", f"expected: {WIN_AND_TIE_REPORT[2]}")
-    assert layout.judge_words(reported) is None
-    assert figures.judge_figures([reported], EVIDENCE) == []
+    assert report_layout.judge_words(reported) is None
+    assert report_figures.judge_figures([reported], EVIDENCE) == []
 
 
 def test_other_words_fail_only_the_words():
     reported = construct_report(replace_line(4, "Ties: 50.0%"))
-    failure = layout.judge_words(reported)
+    failure = report_layout.judge_words(reported)
     assert failure.criteria == (Criterion.WORDS,)
     assert get_marked_row(failure) == ("Ties: 50.0%", f"expected: {WIN_AND_TIE_REPORT[4]}")
-    assert figures.judge_figures([reported], EVIDENCE) == []
+    assert report_figures.judge_figures([reported], EVIDENCE) == []
 
 
 @pytest.mark.parametrize(
     "output", [WIN_AND_TIE_REPORT[::-1], WIN_AND_TIE_REPORT * 2], ids=["reversed", "twice"]
 )
 def test_each_line_must_come_once_and_in_order(output):
-    assert layout.judge_order(construct_report(output)).criteria == (Criterion.LAYOUT,)
+    assert report_layout.judge_order(construct_report(output)).criteria == (Criterion.LAYOUT,)
 
 
 @pytest.mark.parametrize(
@@ -265,14 +265,16 @@ def test_each_line_must_come_once_and_in_order(output):
     ],
 )
 def test_wrong_figure_is_marked_beside_the_one_that_the_scores_give(index, text, criterion):
-    [failure] = figures.judge_figures([construct_report(replace_line(index, text))], EVIDENCE)
+    [failure] = report_figures.judge_figures(
+        [construct_report(replace_line(index, text))], EVIDENCE
+    )
     assert failure.criteria == (criterion,)
     assert get_marked_row(failure) == (text, f"expected: {WIN_AND_TIE_REPORT[index]}")
 
 
 def test_no_figure_is_expected_after_the_wrong_number_of_battles():
     turn = construct_turn(1, create_log(WIN, TIE), replace_line(0, "defender loses 9 armies"))
-    [failure] = figures.judge_figures([create_reported_turn(turn, EVIDENCE)], EVIDENCE)
+    [failure] = report_figures.judge_figures([create_reported_turn(turn, EVIDENCE)], EVIDENCE)
     assert get_marked_row(failure)[1] == "this figure does not fit the battles that it fought"
 
 
@@ -290,5 +292,5 @@ def test_order_of_inline_dice_is_inferred_from_the_reports():
         tally = Tally(int(score == 1), int(score == -1), int(score == 0))
         log = BattleLog(tuple(order.arrange([roll])))
         turns.append(construct_turn(1, log, str(tally).splitlines()))
-    evidence = choose_evidence(turns, lambda turn, totals: turn.report.describes(totals), True)
+    evidence = choose_evidence(turns, lambda turn, totals: turn.report.fits_totals(totals), True)
     assert evidence.order == order

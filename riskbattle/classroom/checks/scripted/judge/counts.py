@@ -6,7 +6,7 @@ from riskbattle.common.formatting import format_count
 
 from ...criteria import Criteria, Criterion
 from ...failures import Failure, Mistake
-from ...transcript import Mark
+from ...transcript import Annotation
 from ..evidence import Evidence
 from ..observations import Run, Turn
 from .wording import attach_run, attach_transcript, format_die_count
@@ -83,7 +83,9 @@ def create_skipped_failure(turn: Turn) -> Failure:
         criteria=(Criterion.COUNT,),
     )
     note = f"expected: the report for {format_count(turn.requested_count, 'battle')}"
-    return attach_transcript(failure, turn, Mark(turn.output_indices.stop, note, is_missing=True))
+    return attach_transcript(
+        failure, turn, Annotation(turn.output_indices.stop, note, is_missing=True)
+    )
 
 
 def create_no_battles_failure(turn: Turn, criteria: Criteria) -> Failure:

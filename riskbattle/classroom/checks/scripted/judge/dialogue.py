@@ -5,9 +5,9 @@ from riskbattle.tracing.results import InputExhausted
 
 from ...criteria import PROGRAM_CRITERIA, Criterion
 from ...failures import Failure, create_exception_failure
-from ...transcript import Mark, mark_ending
+from ...transcript import Annotation, annotate_ending
 from ..observations import Session
-from .wording import attach_transcript, mark_count
+from .wording import annotate_count, attach_transcript
 
 VERDICT = "Wrong dialogue"
 EXPECTED_PROMPT = PROMPT.rstrip()
@@ -21,8 +21,8 @@ def create_no_prompt_failure(session: Session) -> Failure:
         details="It never asked for a number of battles.",
         criteria=PROGRAM_CRITERIA,
     )
-    mark = Mark(len(session.lines), f"expected: {EXPECTED_PROMPT}", is_missing=True)
-    return attach_transcript(failure, session, mark)
+    annotation = Annotation(len(session.lines), f"expected: {EXPECTED_PROMPT}", is_missing=True)
+    return attach_transcript(failure, session, annotation)
 
 
 def judge_prompts(session: Session) -> Failure | None:
@@ -35,8 +35,8 @@ def judge_prompts(session: Session) -> Failure | None:
                 details="The prompt is wrong. It must have exactly the expected words.",
                 criteria=(Criterion.PROMPT,),
             )
-            mark = Mark(turn.prompt.line_index, f"expected: {EXPECTED_PROMPT}")
-            return attach_transcript(failure, session, mark)
+            annotation = Annotation(turn.prompt.line_index, f"expected: {EXPECTED_PROMPT}")
+            return attach_transcript(failure, session, annotation)
     for prompt in session.extra_prompts:
         failure = Failure(
             verdict=VERDICT,
@@ -44,7 +44,7 @@ def judge_prompts(session: Session) -> Failure | None:
             details="It also waits at a prompt that is not in the assignment.",
             criteria=(Criterion.PROMPT,),
         )
-        return attach_transcript(failure, session, Mark(prompt.line_index, "extra prompt"))
+        return attach_transcript(failure, session, Annotation(prompt.line_index, "extra prompt"))
     return None
 
 
@@ -58,7 +58,7 @@ def judge_sentinel(session: Session) -> Failure | None:
         details = "It asked again after -1 was typed."
     elif session.has_error:
         failure = create_exception_failure(session.call, session.result, (Criterion.EXITS,))
-        return attach_transcript(failure, session, mark_ending(session.lines, session.result))
+        return attach_transcript(failure, session, annotate_ending(session.lines, session.result))
     elif any(line.has_exact_words for line in turn.report.lines):
         symptom = "prints a report after -1"
         details = "It printed a report after -1 was typed."
@@ -67,7 +67,7 @@ def judge_sentinel(session: Session) -> Failure | None:
     failure = Failure(
         verdict=VERDICT, symptom=symptom, details=details, criteria=(Criterion.EXITS,)
     )
-    return attach_transcript(failure, session, mark_count(turn, "it should end here"))
+    return attach_transcript(failure, session, annotate_count(turn, "it should end here"))
 
 
 def judge_repetition(session: Session) -> Failure | None:
@@ -84,5 +84,5 @@ def judge_repetition(session: Session) -> Failure | None:
         )
     else:
         failure = create_exception_failure(session.call, session.result, criteria)
-    mark = Mark(len(session.lines), f"expected: {EXPECTED_PROMPT}", is_missing=True)
-    return attach_transcript(failure, session, mark)
+    annotation = Annotation(len(session.lines), f"expected: {EXPECTED_PROMPT}", is_missing=True)
+    return attach_transcript(failure, session, annotation)

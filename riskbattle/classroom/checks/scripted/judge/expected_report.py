@@ -1,12 +1,12 @@
 """A turn's report beside the one that its battles call for."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from riskbattle.common.formatting import format_count
 from riskbattle.odds import REPORT_TEMPLATES, Tally
 
 from ...criteria import Criterion
-from ...matching import matches
+from ...matching import values_match
 from ..evidence import Evidence
 from ..observations import Turn
 from ..report import (
@@ -23,8 +23,7 @@ VERDICT = "Wrong output"
 ARMIES_PER_BATTLE = 2
 
 
-@dataclass(frozen=True)
-class ReportedTurn:
+class ReportedTurn(NamedTuple):
     """A `turn`, and the `totals` that its report should give, or None if they are unknown."""
 
     turn: Turn
@@ -41,7 +40,7 @@ class ReportedTurn:
         # If it fought the wrong number of battles, that fails another step: accept either divisor.
         divisors = {self.turn.requested_count, self.totals.battle_count} - {0}
         percents = [compute_percents(self.totals, divisor)[line.kind] for divisor in divisors]
-        return any(matches(line.figure, percent) for percent in percents)
+        return any(values_match(line.figure, percent) for percent in percents)
 
     def format_expected_line(self, kind: LineKind) -> str:
         """Return the right line of that `kind`, with no figure unless one is certain."""

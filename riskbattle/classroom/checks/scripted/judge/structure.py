@@ -44,16 +44,16 @@ def judge_package_calls(usage: Usage) -> list[Failure]:
 
 
 def judge_utility_calls(
-    usage: Usage, battle_count: int, borrowed_roles: Collection[str] = ()
+    usage: Usage, battle_count: int, imported_roles: Collection[str] = ()
 ) -> Failure | None:
     """Return a failure if a utility was called too seldom for `battle_count` battles.
 
-    The calls of `borrowed_roles` do not count, as those functions are not the student's own.
+    The calls of `imported_roles` do not count, as those functions are not the student's own.
     """
     unused_criteria = []
     for criterion, calls_per_battle in CALLS_PER_BATTLE.items():
         is_used = usage.call_counts[criterion] >= calls_per_battle * battle_count
-        if not is_used or criterion in borrowed_roles:
+        if not is_used or criterion in imported_roles:
             unused_criteria.append(criterion)
     if not unused_criteria:
         return None

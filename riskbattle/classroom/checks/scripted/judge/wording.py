@@ -6,7 +6,7 @@ from riskbattle.common.formatting import format_count
 from riskbattle.tracing.results import format_call
 
 from ...failures import Failure
-from ...transcript import MAX_LINE_COUNT, Mark, create_transcript
+from ...transcript import MAX_LINE_COUNT, Annotation, create_transcript
 from ..evidence import Evidence, list_scored_battles
 from ..observations import Run, Session, Turn
 from ..totals import Roll, Totals, format_dice, score_roll
@@ -17,11 +17,11 @@ OUTCOME_NAMES = {1: "a win for the attacker", 0: "a tie", -1: "a win for the def
 def attach_transcript(
     failure: Failure,
     source: Session | Turn,
-    mark: Mark | None,
+    annotation: Annotation | None,
     max_line_count: int = MAX_LINE_COUNT,
 ) -> Failure:
-    """Return `failure` with the call and result of `source`, and its transcript around `mark`."""
-    transcript = create_transcript(source.lines, source.result, mark, max_line_count)
+    """Return `failure` with the call of `source`, and its transcript around `annotation`."""
+    transcript = create_transcript(source.lines, source.result, annotation, max_line_count)
     return replace(failure, call=source.call, result=source.result, transcript=transcript)
 
 
@@ -30,13 +30,13 @@ def attach_run(
 ) -> Failure:
     """Return `failure` with the call of `run`. A turn adds a transcript, marked with `note`."""
     if isinstance(run, Turn):
-        return attach_transcript(failure, run, mark_count(run, note), max_line_count)
+        return attach_transcript(failure, run, annotate_count(run, note), max_line_count)
     return replace(failure, call=run.call, result=run.result)
 
 
-def mark_count(turn: Turn, note: str) -> Mark:
-    """Return a mark with `note` for the line on which the count of `turn` was typed."""
-    return Mark(turn.output_indices.start - 1, note)
+def annotate_count(turn: Turn, note: str) -> Annotation:
+    """Return an annotation with `note` for the line on which the count of `turn` was typed."""
+    return Annotation(turn.output_indices.start - 1, note)
 
 
 def describe_battles(run: Run, totals: Totals, evidence: Evidence) -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 from riskbattle import check
-from riskbattle.classroom.checks.dice_exercises import BIGGEST_DIE
+from riskbattle.classroom.checks.utility_exercises import BIGGEST_DIE
 from tests.classroom.checks.programs import (
     assert_fails,
     assert_fails_without_hint,

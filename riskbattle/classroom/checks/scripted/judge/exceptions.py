@@ -7,7 +7,7 @@ from riskbattle.tracing.results import InputExhausted, StepLimitExceeded
 
 from ...criteria import REPORT_CRITERIA, Criteria, Criterion
 from ...failures import Failure, create_exception_failure
-from ...transcript import mark_ending
+from ...transcript import annotate_ending
 from ..interruptions import Activity, find_interrupted_activity, repeats_without_asking
 from ..observations import Session
 from .wording import attach_transcript
@@ -37,7 +37,7 @@ def judge_errors(sessions: Sequence[Session]) -> Failure | None:
     failure = create_exception_failure(session.call, session.result, ACTIVITY_CRITERIA[activity])
     if any(map(repeats_without_asking, session.turns)):
         failure = replace(failure, symptom="repeats its loop without asking again")
-    return attach_transcript(failure, session, mark_ending(session.lines, session.result))
+    return attach_transcript(failure, session, annotate_ending(session.lines, session.result))
 
 
 def _find_activity(interrupted_session: Session) -> Activity:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from ...criteria import (
     LOOP_CRITERIA,
@@ -16,8 +17,17 @@ from ...failures import Failure, find_first_failure
 from ..evidence import Evidence
 from ..interruptions import has_finished_reporting, list_fought_turns
 from ..observations import Session, Turn
-from ..observe.program import ProgramObservation
-from . import counts, dialogue, dice, errors, figures, layout, odds, structure
+from ..observe.program_observation import ProgramObservation
+from . import (
+    counts,
+    dialogue,
+    dice_usage,
+    distribution,
+    exceptions,
+    report_figures,
+    report_layout,
+    structure,
+)
 from .expected_report import ARMIES_PER_BATTLE, create_reported_turn
 
 
@@ -36,9 +46,8 @@ class ProgramResult:
         return self.observed_criteria.difference(*(failure.criteria for failure in self.failures))
 
 
-@dataclass(frozen=True)
-class _Turns:
-    """The turns of a program, sorted by what they are evidence of."""
+class _Turns(NamedTuple):
+    """The turns of a program, grouped by what they are evidence of."""
 
     fought: Sequence[Turn]  # no error interrupted their battles
     active: Sequence[Turn]  # those of `fought` that have battles or a report
@@ -51,15 +60,15 @@ class _Turns:
 
 
 def judge_program(
-    observation: ProgramObservation, borrowed_roles: Collection[str] = ()
+    observation: ProgramObservation, imported_roles: Collection[str] = ()
 ) -> ProgramResult:
-    """Return the judgement on `observation`. `borrowed_roles` are not the student's own work."""
-    error = errors.judge_errors(observation.sessions)
+    """Return the judgement on `observation`. `imported_roles` are not the student's own work."""
+    error = exceptions.judge_errors(observation.sessions)
     if error and Criterion.ASKS in error.criteria:  # it failed to read any count
         turns = _Turns(fought=[], active=[], reported=[])
     else:
-        turns = _sort_turns(observation.sessions, observation.evidence)
-    failures = tuple(filter(None, _judge_steps(observation, turns, error, borrowed_roles)))
+        turns = _classify_turns(observation.sessions, observation.evidence)
+    failures = tuple(filter(None, _judge_steps(observation, turns, error, imported_roles)))
 
     observed_criteria = _list_observed_criteria(observation, turns)
     observed_criteria.update(*(failure.criteria for failure in failures))
@@ -76,18 +85,18 @@ def _judge_steps(
     observation: ProgramObservation,
     turns: _Turns,
     error: Failure | None,
-    borrowed_roles: Collection[str],
+    imported_roles: Collection[str],
 ) -> list[Failure | None]:
     if error is None and not any(session.turns for session in observation.sessions):
         return [dialogue.create_no_prompt_failure(observation.probe)]
     return [
         error,
         *_judge_dialogue(observation, turns),
-        *_judge_battles(observation, turns, borrowed_roles),
+        *_judge_battles(observation, turns, imported_roles),
     ]
 
 
-def _sort_turns(sessions: Sequence[Session], evidence: Evidence) -> _Turns:
+def _classify_turns(sessions: Sequence[Session], evidence: Evidence) -> _Turns:
     fought = [turn for turn in list_fought_turns(sessions) if not _ends_loop_early(turn, evidence)]
     active = [turn for turn in fought if not counts.is_skipped(turn, evidence)]
     return _Turns(fought, active, [turn for turn in active if has_finished_reporting(turn)])
@@ -123,7 +132,7 @@ def _list_observed_criteria(observation: ProgramObservation, turns: _Turns) -> s
 def _judge_dialogue(observation: ProgramObservation, turns: _Turns) -> list[Failure | None]:
     sessions = observation.sessions
     sentinel_failure = None
-    if not any(map(layout.has_delayed_report, sessions)):  # that fails step 6 alone
+    if not any(map(report_layout.has_delayed_report, sessions)):  # that fails step 6 alone
         sentinel_sessions = _list_sentinel_sessions(observation, turns)
         sentinel_failure = find_first_failure(dialogue.judge_sentinel, sentinel_sessions)
     repetition_sessions = _list_repetition_sessions(observation, turns)
@@ -136,12 +145,14 @@ def _judge_dialogue(observation: ProgramObservation, turns: _Turns) -> list[Fail
 
 def _list_sentinel_sessions(observation: ProgramObservation, turns: _Turns) -> list[Session]:
     """Return the sessions that show step 2, without those that repeat another step's failure."""
-    if errors.asks_after_its_loop(observation.sessions):
+    if exceptions.asks_after_its_loop(observation.sessions):
         return []
     ignores_later_counts = counts.reuses_first_count(turns.fought, observation.evidence)
     sessions = []
     for session in observation.sessions:
-        if session.sentinel_turn is None or errors.repeats_an_error(session, observation.sessions):
+        if session.sentinel_turn is None or exceptions.repeats_an_error(
+            session, observation.sessions
+        ):
             continue
         if not (ignores_later_counts and session.turns):
             sessions.append(session)
@@ -162,7 +173,7 @@ def _list_repetition_sessions(observation: ProgramObservation, turns: _Turns) ->
 
 
 def _judge_battles(
-    observation: ProgramObservation, turns: _Turns, borrowed_roles: Collection[str]
+    observation: ProgramObservation, turns: _Turns, imported_roles: Collection[str]
 ) -> list[Failure | None]:
     evidence = observation.evidence
     if not turns.fought:
@@ -176,7 +187,7 @@ def _judge_battles(
     return [
         _judge_count(turns, evidence),
         dice_failure,
-        *_judge_structure(observation, turns, usage_battle_count, borrowed_roles),
+        *_judge_structure(observation, turns, usage_battle_count, imported_roles),
         *_judge_reports(observation, turns),
     ]
 
@@ -192,7 +203,11 @@ def _shows_battles(turn: Turn, evidence: Evidence) -> bool:
 
 
 def _create_no_battles_failure(observation: ProgramObservation, turns: _Turns) -> Failure:
-    """Nothing is earned for what is absent: with no report no output, with no loop no loops."""
+    """Return the failure of a program that fights no battles.
+
+    It also fails every loop criterion if it has no sentinel loop, and every output criterion if it
+    prints no report. Otherwise a program that only calls input() would earn marks for both.
+    """
     criteria: Criteria = (Criterion.COUNT, *USAGE_CRITERIA)
     if observation.probe.sentinel_turn is None and not observation.probe.has_error:
         criteria += LOOP_CRITERIA
@@ -213,8 +228,8 @@ def _judge_dice(observation: ProgramObservation, turns: _Turns) -> Failure | Non
     evidence = observation.evidence
     groups = [list_fought_turns([session]) for session in observation.sessions]
     return (
-        dice.judge_repeats(groups)
-        or dice.judge_dice(turns.active, evidence)
+        dice_usage.judge_repeats(groups)
+        or dice_usage.judge_dice(turns.active, evidence)
         or _judge_own_scores(turns, evidence)
         or _judge_samples(observation)
     )
@@ -227,36 +242,36 @@ def _judge_own_scores(turns: _Turns, evidence: Evidence) -> Failure | None:
     """
     if evidence.has_scores:
         return None
-    suspects = [turn for turn in turns.reported if not _reports_its_battles(turn, evidence)]
-    return find_first_failure(partial(dice.judge_scores, evidence), suspects)
+    wrong_turns = [turn for turn in turns.reported if not _reports_its_battles(turn, evidence)]
+    return find_first_failure(partial(dice_usage.judge_scores, evidence), wrong_turns)
 
 
 def _judge_samples(observation: ProgramObservation) -> Failure | None:
     failure = None
     if observation.repeated_session:
-        failure = odds.judge_variation(observation.repeated_session, observation.evidence)
+        failure = distribution.judge_variation(observation.repeated_session, observation.evidence)
     if observation.sample_session and failure is None:
-        failure = odds.judge_odds(observation.sample_session, observation.evidence)
+        failure = distribution.judge_odds(observation.sample_session, observation.evidence)
     return failure
 
 
 def _reports_its_battles(turn: Turn, evidence: Evidence) -> bool:
     totals = evidence.count_outcomes(turn)
-    return totals is None or turn.report.describes(totals)
+    return totals is None or turn.report.fits_totals(totals)
 
 
 def _judge_structure(
     observation: ProgramObservation,
     turns: _Turns,
     battle_count: int,
-    borrowed_roles: Collection[str],
+    imported_roles: Collection[str],
 ) -> list[Failure]:
     found = [
         structure.judge_recursion(observation.probe),
         *structure.judge_package_calls(observation.usage),
     ]
     if battle_count > 0:
-        found.append(structure.judge_utility_calls(observation.usage, battle_count, borrowed_roles))
+        found.append(structure.judge_utility_calls(observation.usage, battle_count, imported_roles))
     # A program that has no report yet is still being built, and this step comes first.
     is_structural = turns.has_report or not turns.reported
     return [replace(failure, is_structural=is_structural) for failure in found if failure]
@@ -282,17 +297,17 @@ def _judge_reports(observation: ProgramObservation, turns: _Turns) -> list[Failu
     evidence = observation.evidence
     judged_turns = [turn for turn in turns.reported if counts.has_right_count(turn, evidence)]
     reports = [create_reported_turn(turn, evidence) for turn in judged_turns or turns.reported]
-    missing_lines_failure = layout.judge_missing_lines(reports)
-    if any(map(layout.has_delayed_report, observation.sessions)):
+    missing_lines_failure = report_layout.judge_missing_lines(reports)
+    if any(map(report_layout.has_delayed_report, observation.sessions)):
         # A later turn's output has lines of the report before it.
         reports = [reported for reported in reports if not reported.turn.earlier_counts]
     line_failures = [
-        find_first_failure(layout.judge_words, reports),
-        *figures.judge_figures(reports, evidence),
+        find_first_failure(report_layout.judge_words, reports),
+        *report_figures.judge_figures(reports, evidence),
         missing_lines_failure,
     ]
     # A misplaced print also gives wrong or missing figures, so its own failure comes first.
-    order_failure = find_first_failure(layout.judge_order, reports)
+    order_failure = find_first_failure(report_layout.judge_order, reports)
     return [order_failure, *sorted(filter(None, line_failures), key=_get_marked_index)]
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from ...criteria import FIGURE_CRITERIA, Criterion
 from ...failures import Failure, Mistake, match_mistake
-from ...transcript import Mark
+from ...transcript import Annotation
 from ..evidence import Evidence
 from ..observations import Turn
 from ..report import LossFormula, PercentFormula, ReportLine, compute_losses, compute_percents
@@ -39,7 +39,8 @@ def _round_percent(digit_count: int, total: int, battle_count: int) -> float:
     return round(100 * total / battle_count, digit_count)
 
 
-# In these, t is the Totals.
+# Each key is a wrong formula, in which t is the Totals. A hint is shown only if the formulas that
+# give every printed figure all belong to one Mistake.
 WRONG_LOSSES: dict[LossFormula, Mistake] = {
     lambda t: (2 * t.attacker_wins, 2 * t.defender_wins): OMITS_TIES,
     lambda t: (2 * t.attacker_wins + t.ties, 2 * t.defender_wins): OMITS_TIES,
@@ -109,7 +110,7 @@ def _create_failure(reported: ReportedTurn, line: ReportLine, evidence: Evidence
         details=f"{reported.describe_progress()}\n{reason}",
         criteria=(criterion,),
     )
-    return attach_transcript(failure, turn, Mark(line.line_index, note))
+    return attach_transcript(failure, turn, Annotation(line.line_index, note))
 
 
 def _merge_failures(failures: list[Failure]) -> list[Failure]:

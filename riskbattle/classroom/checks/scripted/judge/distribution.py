@@ -5,7 +5,7 @@ from riskbattle.odds import Tally, describe_shares, exact_odds
 
 from ...criteria import FIGURE_CRITERIA, Criteria, Criterion
 from ...failures import Failure, create_exception_failure
-from ...transcript import mark_ending
+from ...transcript import annotate_ending
 from ..evidence import Evidence
 from ..observations import Session
 from .wording import attach_transcript
@@ -28,7 +28,7 @@ def judge_variation(session: Session, evidence: Evidence) -> Failure | None:
         ),
         criteria=criteria,
     )
-    return attach_transcript(failure, session, mark=None)
+    return attach_transcript(failure, session, annotation=None)
 
 
 def judge_odds(session: Session, evidence: Evidence) -> Failure | None:
@@ -38,7 +38,7 @@ def judge_odds(session: Session, evidence: Evidence) -> Failure | None:
         return None  # correct recursion cannot go that deep
     if session.is_interrupted:
         failure = create_exception_failure(session.call, session.result, criteria)
-        return attach_transcript(failure, session, mark_ending(session.lines, session.result))
+        return attach_transcript(failure, session, annotate_ending(session.lines, session.result))
     [turn] = session.turns
     if turn.log.score_calls:
         totals = evidence.count_outcomes(turn)

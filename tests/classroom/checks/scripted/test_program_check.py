@@ -5,7 +5,7 @@ import pytest
 from riskbattle.classroom.checks.calls import Call
 from riskbattle.classroom.checks.criteria import PROGRAM_CRITERIA, Criterion
 from riskbattle.classroom.checks.hints import explain_failure
-from riskbattle.classroom.checks.scripted.program import check_program
+from riskbattle.classroom.checks.scripted.program_check import check_program
 from tests.classroom.checks.programs import (
     INLINE_MAIN,
     assert_fails_without_hint,

@@ -7,7 +7,7 @@ from riskbattle.common.formatting import format_count
 
 from ...criteria import OUTPUT_CRITERIA, REPORT_CRITERIA, Criteria, Criterion
 from ...failures import Failure, Mistake
-from ...transcript import Mark
+from ...transcript import Annotation
 from ..observations import Session, Turn
 from ..report import LineKind, ReportLine, read_report
 from .expected_report import VERDICT, ReportedTurn, get_figure_criterion
@@ -50,8 +50,8 @@ def judge_missing_lines(reports: Sequence[ReportedTurn]) -> Failure | None:
         criteria = REPORT_CRITERIA if has_any_report else OUTPUT_CRITERIA
     failure = Failure(verdict=VERDICT, symptom=symptom, details=details, criteria=criteria)
     note = f"expected: {reported.format_expected_line(missing_kinds[0])}"
-    mark = Mark(_find_missing_position(turn, missing_kinds[0]), note, is_missing=True)
-    failure = attach_transcript(failure, turn, mark)
+    annotation = Annotation(_find_missing_position(turn, missing_kinds[0]), note, is_missing=True)
+    failure = attach_transcript(failure, turn, annotation)
     return failure.attribute_to(_find_delay(turn, [each.turn for each in reports]))
 
 
@@ -73,8 +73,12 @@ def judge_words(reported: ReportedTurn) -> Failure | None:
         details=f"{reported.describe_progress()} The marked line does not have the exact words.",
         criteria=_list_word_criteria(kinds_without_figure),
     )
-    mark = Mark(line.line_index, f"expected: {reported.format_expected_line(line.kind)}")
-    return attach_transcript(failure, reported.turn, mark).attribute_to(_find_word_mistake(line))
+    annotation = Annotation(
+        line.line_index, f"expected: {reported.format_expected_line(line.kind)}"
+    )
+    return attach_transcript(failure, reported.turn, annotation).attribute_to(
+        _find_word_mistake(line)
+    )
 
 
 def judge_order(reported: ReportedTurn) -> Failure | None:
@@ -84,7 +88,7 @@ def judge_order(reported: ReportedTurn) -> Failure | None:
     if repeated_lines:
         lines = min(repeated_lines, key=lambda lines: lines[1].line_index)
         failure = _create_order_failure("It prints one line of the report more than once.")
-        failure = attach_transcript(failure, turn, Mark(lines[1].line_index, "printed again"))
+        failure = attach_transcript(failure, turn, Annotation(lines[1].line_index, "printed again"))
         return failure.attribute_to(ONCE_PER_BATTLE if _is_once_per_battle(turn, lines) else None)
 
     printed_order = sorted(turn.report.lines, key=_get_line_index)
@@ -92,7 +96,7 @@ def judge_order(reported: ReportedTurn) -> Failure | None:
         if printed is not expected:
             failure = _create_order_failure("The lines of the report are in the wrong order.")
             note = f"expected: {reported.format_expected_line(expected.kind)}"
-            return attach_transcript(failure, turn, Mark(printed.line_index, note))
+            return attach_transcript(failure, turn, Annotation(printed.line_index, note))
     return None
 
 

@@ -1,20 +1,17 @@
-"""The lessons' exercises that are declared by inputs, an answer and known mistakes."""
+"""The exercises for three of the assignment's utilities: inputs, an answer and known mistakes.
 
-from collections.abc import Callable
-from functools import cache
+Each key of `mistakes` is a wrong implementation. Its hint is shown if the student's function
+behaves like it on every input, and like no implementation of another Mistake.
+"""
+
 from itertools import product
-from operator import ge, gt
 
 from riskbattle.battle_utils import battle_score
-from riskbattle.common.parsing import SENTINEL
-from riskbattle.odds import Rules, exact_odds
-from riskbattle.tracing.step_counter import STEP_LIMIT
 
-from .exercise import DiceExercise, Exercise, LessonExercise
+from .exercise import DiceExercise
 from .failures import Mistake
 
 FACES = range(1, 7)
-STEPS_PER_ROLL = 100
 
 
 def list_hands(*sizes: int) -> list[tuple[int, ...]]:
@@ -25,7 +22,7 @@ def list_hands(*sizes: int) -> list[tuple[int, ...]]:
     return hands
 
 
-# higher_die and biggest_die
+# biggest_die
 
 RETURNS_LOWEST = Mistake(
     "it returns the lowest die", "Each answer is the lowest die. Do you need < or > to compare?"
@@ -49,16 +46,6 @@ def _skip_third_die(a: int, b: int, c: int = 0) -> int:
     return max(b, c)
 
 
-HIGHER_DIE = DiceExercise(
-    inputs=list_hands(2),
-    answer=max,
-    mistakes={
-        lambda a, b: min(a, b): Mistake(
-            "it returns the lower die",
-            "Each answer is the lower die. Do you need < or > to compare?",
-        ),
-    },
-)
 BIGGEST_DIE = DiceExercise(
     inputs=list_hands(2, 3),
     answer=lambda *dice: max(dice),
@@ -199,129 +186,5 @@ BATTLE_SCORE = DiceExercise(
             "it returns a number of armies",
             "The score is 1, 0 or -1. It names the outcome, and does not count armies.",
         ),
-    },
-)
-
-
-# pairs_won
-
-type Hand = list[int]
-
-
-def _list_pairs_of_hands() -> list[tuple[Hand, Hand]]:
-    """Return every roll of one to three dice against one or two."""
-    pairs: list[tuple[Hand, Hand]] = []
-    for attacker_size, defender_size in product((1, 2, 3), (1, 2)):
-        attacker_hands = map(list, list_hands(attacker_size))
-        defender_hands = map(list, list_hands(defender_size))
-        pairs += product(attacker_hands, defender_hands)
-    return pairs
-
-
-def _count_pairs_won(attacker: Hand, defender: Hand, beats: Callable[[int, int], bool] = gt) -> int:
-    return sum(map(beats, sorted(attacker, reverse=True), sorted(defender, reverse=True)))
-
-
-PAIRS_WON = LessonExercise(
-    inputs=_list_pairs_of_hands(),
-    answer=_count_pairs_won,
-    mistakes={
-        lambda attacker, defender: sum(map(gt, attacker, defender)): Mistake(
-            "it does not sort the dice",
-            "The dice are paired in the order that they were rolled. Which two should be "
-            "compared first?",
-        ),
-        lambda attacker, defender: sum(map(gt, sorted(attacker), sorted(defender))): Mistake(
-            "it pairs the lowest dice first",
-            "The lowest dice are paired first. Which die does sorted() put first?",
-        ),
-        lambda attacker, defender: _count_pairs_won(attacker, defender, ge): Mistake(
-            "equal dice go to the attacker",
-            "It fails only where a pair is equal dice. Who wins those?",
-        ),
-        lambda attacker, defender: int(max(attacker) > max(defender)): Mistake(
-            "it compares only the highest dice",
-            "It counts only the first pair. When each side has two dice or more, there are two.",
-        ),
-    },
-)
-
-
-# count_wins
-
-
-@cache
-def _count_rolls(outcome: str, sides: int) -> int:
-    """Return how many rolls of five dice with `sides` sides have `outcome`, a field of Odds."""
-    if sides < 2:  # every pair is equal dice
-        return sides if outcome == "defender_wins" else 0
-    rules = Rules(attacker_sides=sides, defender_sides=sides)
-    return int(getattr(exact_odds(rules), outcome) * rules.rolls)
-
-
-def _sum_scores(sides: int) -> int:
-    return _count_rolls("attacker_wins", sides) - _count_rolls("defender_wins", sides)
-
-
-COUNT_WINS = LessonExercise(
-    inputs=[(sides,) for sides in range(2, 7)],
-    answer=lambda sides: _count_rolls("attacker_wins", sides),
-    mistakes={
-        lambda sides: _count_rolls("attacker_wins", sides - 1): Mistake(
-            "its loops leave out one face",
-            "That is the count for dice with one side fewer. Which faces do your loops use?",
-        ),
-        lambda sides: _count_rolls("defender_wins", sides): Mistake(
-            "it counts the defender's wins", "Those are the defender's wins, which score -1."
-        ),
-        lambda sides: sides**5 - _count_rolls("ties", sides): Mistake(
-            "it counts both sides' wins",
-            "That counts the defender's wins too. An if takes -1 as true: compare with 1.",
-        ),
-        _sum_scores: Mistake(
-            "it adds the scores",
-            "That is the sum of the scores, so each -1 subtracts a win. Count only the 1s.",
-        ),
-        lambda sides: _count_rolls("attacker_wins", 6): Mistake(
-            "it ignores its parameter",
-            "That is the count for six sides, whatever sides is. Do your loops use it?",
-        ),
-        lambda sides: _count_rolls("ties", sides): Mistake(
-            "it counts the ties", "Those are the ties. The attacker's win scores 1."
-        ),
-        lambda sides: sides**5: Mistake(
-            "it counts every roll", "That is every roll. Count only those that score 1."
-        ),
-    },
-    input_noun="input",
-    get_step_limit=lambda sides: STEP_LIMIT + STEPS_PER_ROLL * sides**5,
-)
-
-
-# add_up_counts
-
-
-def _read_numbers() -> list[int]:
-    """Read numbers until the sentinel, and return them with the sentinel last."""
-    numbers = [int(input())]
-    while numbers[-1] != SENTINEL:
-        numbers.append(int(input()))
-    return numbers
-
-
-ADD_UP_COUNTS = Exercise(
-    typed=[[5, -1], [5, 20, -1], [-1], [1, 1, 300, 4_000, -1], [*range(2, 40), -1]],
-    answer=lambda: sum(_read_numbers()[:-1]),
-    mistakes={
-        lambda: sum(_read_numbers()): (
-            "The -1 is added too. Test each number before you add it to the total."
-        ),
-        lambda: sum(_read_numbers()[1:]): (
-            "The first count is left out, and the -1 is added. Add first, then ask again."
-        ),
-        lambda: sum(_read_numbers()[-2:-1]): (
-            "That is the last count alone. Do you add each count to the total?"
-        ),
-        lambda: len(_read_numbers()) - 1: "That is how many counts were typed, not their sum.",
     },
 )

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from ...call_counter import CallCounter
 from ...calls import SEED, Call
 from ...helpers import Helper
 from ...roles import STANDARD_ROLES
-from ...trials import RUNAWAY_ERRORS
+from ...trials import RESOURCE_ERRORS
 from ..evidence import Evidence, choose_evidence
 from ..interruptions import list_fought_turns
 from ..observations import Session, Turn, Usage
@@ -33,8 +33,7 @@ OTHER_SEED = SEED + 1
 ENDLESS_STEP_LIMIT = 1_000  # for the other sessions of a program that is known not to finish
 
 
-@dataclass(frozen=True)
-class ProgramObservation:
+class ProgramObservation(NamedTuple):
     """All that was observed of one program."""
 
     sessions: Sequence[Session]  # simplest first
@@ -48,8 +47,7 @@ class ProgramObservation:
     sample_session: Session | None = None
 
 
-@dataclass(frozen=True)
-class _Runner:
+class _Runner(NamedTuple):
     """Runs sessions of one program."""
 
     call: Call
@@ -106,10 +104,10 @@ def _run_first_scenario(runner: _Runner) -> tuple[_Runner, Session]:
     session = runner.run(STANDARD_SCENARIOS[0])
     needed_a_count = not session.turns or isinstance(session.result.exception, ValueError)
     if session.extra_prompts and needed_a_count:  # its prompt for a count has other words
-        runner = replace(runner, count_prompt=ANY_PROMPT)
+        runner = runner._replace(count_prompt=ANY_PROMPT)
         session = runner.run(STANDARD_SCENARIOS[0])
-    if _is_runaway(session):
-        runner = replace(runner, call=runner.call._replace(step_limit=ENDLESS_STEP_LIMIT))
+    if _exceeded_a_limit(session):
+        runner = runner._replace(call=runner.call._replace(step_limit=ENDLESS_STEP_LIMIT))
     return runner, session
 
 
@@ -117,14 +115,14 @@ def _run_other_scenarios(runner: _Runner, first_session: Session) -> list[Sessio
     """Return a session for each standard scenario, up to the first that does not finish."""
     sessions = [first_session]
     for scenario in STANDARD_SCENARIOS[1:]:
-        if _is_runaway(sessions[-1]):
+        if _exceeded_a_limit(sessions[-1]):
             break
         sessions.append(runner.run(scenario))
     return sessions
 
 
-def _is_runaway(session: Session) -> bool:
-    return session.is_interrupted and isinstance(session.result.exception, RUNAWAY_ERRORS)
+def _exceeded_a_limit(session: Session) -> bool:
+    return session.is_interrupted and isinstance(session.result.exception, RESOURCE_ERRORS)
 
 
 def _add_every_roll(observation: ProgramObservation, runner: _Runner) -> ProgramObservation:
@@ -136,7 +134,7 @@ def _add_every_roll(observation: ProgramObservation, runner: _Runner) -> Program
     if isinstance(session.result.exception, RecursionError):
         return observation  # correct recursion cannot go that deep
     sessions = sorted([*observation.sessions, session], key=_count_requested_battles)
-    return replace(observation, sessions=sessions)
+    return observation._replace(sessions=sessions)
 
 
 def _count_requested_battles(session: Session) -> int:
@@ -147,18 +145,18 @@ def _add_samples(observation: ProgramObservation, runner: _Runner) -> ProgramObs
     """Add the long sessions by which dice are judged if they cannot be followed."""
     evidence = observation.evidence
     probe = observation.probe
-    observation = replace(observation, repeated_session=runner.run_without_log(REPEATED_SCENARIO))
+    observation = observation._replace(repeated_session=runner.run_without_log(REPEATED_SCENARIO))
     if any(turn.log.simulated_totals for turn in probe.turns):
         return observation  # riskbattle's own odds are right
     if evidence.has_scores and not _has_right_reports(evidence, probe):
         sample_session = runner.run(SAMPLE_SCENARIO)  # slow, but only its scores show its odds
     else:
         sample_session = runner.run_without_log(SAMPLE_SCENARIO)
-    return replace(observation, sample_session=sample_session)
+    return observation._replace(sample_session=sample_session)
 
 
 def _reports_totals(turn: Turn, totals: Totals) -> bool:
-    return turn.report.describes(totals)
+    return turn.report.fits_totals(totals)
 
 
 def _has_right_reports(evidence: Evidence, session: Session) -> bool:
