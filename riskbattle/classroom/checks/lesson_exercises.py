@@ -1,4 +1,4 @@
-"""The lessons' exercises that are not part of the homework. See `utility_exercises` for the form."""
+"""The lessons' exercises that are not homework. `utility_exercises` explains their form."""
 
 from collections.abc import Callable
 from functools import cache

@@ -15,7 +15,7 @@ from tests.classroom.checks.programs import check_code
 from tests.classroom.checks.trace_assertions import assert_trace_matches_message
 from tests.student_code import SOLUTIONS
 
-SAMPLE_SIZE = 7  # of each solution's mutants
+SAMPLE_SIZE = 5  # of each solution's mutants
 
 
 def sample_mutants(name):

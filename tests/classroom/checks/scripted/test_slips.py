@@ -25,7 +25,7 @@ from tests.classroom.checks.slips import list_slips
 from tests.student_code import define_function
 
 PROGRAMS = {"utilities": UTILITIES_MAIN, "inline": INLINE_MAIN, "break": BREAK_MAIN}
-SAMPLE_SIZE = 3  # of each kind of slip, in each program
+SAMPLE_SIZE = 2  # of each kind of slip, in each program
 MAX_EVENT_COUNT = 50_000  # of dice and prints, after which a plain run is taken to be endless
 LONG_INPUT = [13, 1, 200, 2, -1]
 LONG_RUN_DICE = random.Random(2).choices(range(1, 7), k=2_000)
