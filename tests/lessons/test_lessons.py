@@ -25,6 +25,13 @@ LESSONS_WITH_CHECKS = "01", "02", "03", "04", "05", "06"
 SEED_ARGUMENT = re.compile(r"(seed[=(])\d")
 # A call with a large count, such as "range(10_000". The group is the function's name.
 LARGE_COUNT_CALL = re.compile(r"(convergence|simulate|range)\(\d+_[\d_]+")
+# A cell that only draws fixed data, such as "widgets.Invasion(10, 10)". No edit can change it.
+FIXED_PICTURE_CELL = re.compile(r"(charts|widgets)\.\w+\([\d, ]*\)")
+
+# `%reset -f` does this too, but its garbage collection takes a third of a second.
+DELETE_NAMES_SOURCE = """_names = %who_ls
+for _name in _names:
+    del globals()[_name]"""
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,21 @@ def create_stored_cells(number):
     return list_code_cells(read_lesson(number).cells)
 
 
+def list_editable_cells(cells):
+    """Return the code cells, except the slow ones that need to run only as they are stored."""
+    code_cells = list_code_cells(cells)
+    return [cell for cell in code_cells if not FIXED_PICTURE_CELL.fullmatch(cell.source)]
+
+
 def create_solved_cells(number):
     """Return the solved code cells of a lesson, followed by the same cells in reverse order."""
     cells = read_lesson(number).cells
     for index, solution in find_solutions(cells).items():
         cells[index].source = merge_solution(cells[index].source, solution)
-    code_cells = list_code_cells(cells)
+    code_cells = list_editable_cells(cells)
+    for cell in code_cells:
+        if not has_tag(cell, "exercise"):
+            cell.metadata.pop("tags", None)  # its controls are operated in the stored lesson
     reversed_cells = copy.deepcopy(code_cells[::-1])
     for cell in reversed_cells:
         cell.metadata.pop("tags", None)  # so that no control is operated twice
@@ -54,7 +70,7 @@ def create_solved_cells(number):
 
 def create_wrong_cells(number):
     """Return the code cells of a lesson, with wrong answers and other seeds and counts."""
-    code_cells = create_stored_cells(number)
+    code_cells = list_editable_cells(read_lesson(number).cells)
     for cell in code_cells:
         cell.source = cell.source.replace("    ...\n", "    exit()\n")
         cell.source = SEED_ARGUMENT.sub(r"\g<1>77", cell.source)
@@ -67,7 +83,7 @@ def run_variants(variants, working_directory):
     notebook = new_notebook()
     slices = {}
     for key, cells in variants.items():
-        notebook.cells.append(new_code_cell("%reset -f"))
+        notebook.cells.append(new_code_cell(DELETE_NAMES_SOURCE))
         slices[key] = slice(len(notebook.cells), len(notebook.cells) + len(cells))
         notebook.cells += cells
     control_cell_indices = [
