@@ -22,7 +22,7 @@ lazy import pandas as pd
 from riskbattle.common.formatting import StrReprMixin, format_count, format_percent, render_table
 from riskbattle.common.validation import validate_integer
 from riskbattle.odds import ATTACKER_WINS, TIE, ByteArray, Rules, exact_odds, validate_rules
-from riskbattle.simulator import REJECTED, create_bit_generator, draw_outcomes
+from riskbattle.simulator import REJECTED, create_bit_generator, sample_outcomes
 
 MAX_ARMIES = 2_000
 MAX_RUNS = 100_000
@@ -350,7 +350,7 @@ def _roll_battles(generator: np.random.SFC64, battle_count: int, rules: Rules) -
     """Return exactly `battle_count` outcomes, and discard surplus draws."""
     outcomes = np.empty(0, np.uint8)
     while outcomes.size < battle_count:
-        chunk = draw_outcomes(generator, battle_count - outcomes.size, rules)
+        chunk = sample_outcomes(generator, battle_count - outcomes.size, rules)
         outcomes = np.concatenate([outcomes, chunk[chunk != REJECTED]])
     return outcomes[:battle_count]
 

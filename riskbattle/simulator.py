@@ -3,7 +3,7 @@
 One uniform random number, a *draw*, selects a whole roll of the dice. A table made from the battle
 rule gives that roll's outcome. With `battle=`, a student's own function fights each battle instead.
 
-A run is divided into *blocks*, which are rolled in parallel. A block is drawn one *chunk* at a
+A run is divided into *blocks*, which are rolled in parallel. A block is sampled one *chunk* at a
 time, so that memory is constant. A *checkpoint* is a number of battles at which a caller needs the
 cumulative counts.
 """
@@ -198,7 +198,7 @@ def _count_block(
     ]
     offsets = [checkpoint - start for checkpoint in [*inner_checkpoints, end]]
     generator = create_bit_generator(seed, stream_index=start // BLOCK_SIZE)
-    counter = OutcomeCounter(lambda _, count: draw_outcomes(generator, count, rules))
+    counter = OutcomeCounter(lambda _, count: sample_outcomes(generator, count, rules))
     return list(counter.advance(offsets))
 
 
@@ -223,16 +223,16 @@ def create_bit_generator(seed: int | None, stream_index: int = 0) -> np.random.S
     return np.random.SFC64(np.random.SeedSequence(validate_seed(seed), spawn_key=spawn_key))
 
 
-def draw_outcomes(generator: np.random.SFC64, battle_count: int, rules: Rules) -> ByteArray:
+def sample_outcomes(generator: np.random.SFC64, battle_count: int, rules: Rules) -> ByteArray:
     """Return about `battle_count` outcomes, at most one chunk, with REJECTED entries among them."""
-    draws = draw_values(generator, battle_count, rules)
+    draws = sample_draws(generator, battle_count, rules)
     table = build_outcome_table(rules)
     # Every draw is a valid index, and "wrap" is faster than the default bounds check.
     outcomes: ByteArray = table.rows.take(draws, axis=0, mode="wrap")
     return outcomes.ravel()
 
 
-def draw_values(generator: np.random.SFC64, battle_count: int, rules: Rules) -> np.ndarray:
+def sample_draws(generator: np.random.SFC64, battle_count: int, rules: Rules) -> np.ndarray:
     """Return uniform row indices of the outcome table, enough for about `battle_count` battles."""
     table = build_outcome_table(rules)
     margin = 4 * math.sqrt(battle_count) + 4  # so that rejected draws seldom force a second call

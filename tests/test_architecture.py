@@ -20,6 +20,7 @@ LAYERS = [
     "riskbattle.invasions",
     "riskbattle.charts",
     "riskbattle.widgets",
+    "riskbattle.classroom.assignment",
     "riskbattle.classroom.checks",
     "riskbattle.classroom.notebook_tools",
     "riskbattle.classroom.grading",

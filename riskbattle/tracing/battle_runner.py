@@ -8,14 +8,14 @@ import numpy as np
 
 from riskbattle.common.validation import is_integer
 from riskbattle.odds import ATTACKER_WINS, DEFENDER_WINS, TIE, ByteArray
-from riskbattle.tracing.introspection import accepts, get_name, is_blank
+from riskbattle.tracing.introspection import accepts_argument_count, get_name, is_blank
 from riskbattle.tracing.monitor import Monitor, is_monitoring
 from riskbattle.tracing.random_state import RandomState
 from riskbattle.tracing.results import CallResult, describe_result
 from riskbattle.tracing.step_counter import StepCounter
 
 BATTLE_STEP_LIMIT = 50_000
-SLICE_SECONDS = 0.04  # how often a widget can redraw or stop; the outcomes do not depend on it
+BATTLE_SLICE_SECONDS = 0.04  # lets a widget redraw or stop; it changes no outcome
 OUTCOMES_BY_SCORE = {1: ATTACKER_WINS, -1: DEFENDER_WINS, 0: TIE}
 
 type Battle = Callable[[], object]
@@ -38,7 +38,7 @@ def create_battle_runner(battle: Battle, seed: int | None) -> BattleRunner:
         raise BattleError(
             f"{name} is still blank. Write the function and run its cell. Then run this cell again."
         )
-    if not accepts(battle, 0):
+    if not accepts_argument_count(battle, 0):
         raise BattleError(f"{name} must have no parameters: it rolls its own dice.")
     return BattleRunner(battle, seed)
 
@@ -83,7 +83,7 @@ class BattleRunner:
     def _fight_battles(self, end: int, steps: StepCounter) -> None:
         """Fight until there are `end` outcomes, the time slice ends, or a score is invalid."""
         outcomes = self._outcomes
-        deadline = time.monotonic() + SLICE_SECONDS
+        deadline = time.monotonic() + BATTLE_SLICE_SECONDS
         for _ in range(len(outcomes), end):
             steps.count = 0  # the limit applies to each battle
             score = self._battle()

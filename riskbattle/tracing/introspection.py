@@ -60,7 +60,7 @@ def is_blank(function: object) -> bool:
     return _collect_operations(unwrapped.__code__) <= _collect_blank_operations()
 
 
-def accepts(function: Function, argument_count: int) -> bool:
+def accepts_argument_count(function: Function, argument_count: int) -> bool:
     """Return whether `function` can be called with `argument_count` positional arguments."""
     try:
         inspect.signature(function).bind(*range(argument_count))

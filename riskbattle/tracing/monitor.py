@@ -111,10 +111,10 @@ class Monitor:
             signal.raise_signal(signal.SIGINT)  # deliver the Ctrl-C that was deferred
 
     def call(
-        self, function: Function, arguments: Sequence[object] = (), limit: int = STEP_LIMIT
+        self, function: Function, arguments: Sequence[object] = (), step_limit: int = STEP_LIMIT
     ) -> CallResult:
-        """Call `function(*arguments)` for at most `limit` steps, and return how the call ended."""
-        self.steps.reset(limit)
+        """Call `function(*arguments)` for at most `step_limit` steps. Return how it ended."""
+        self.steps.reset(step_limit)
         self._aborted_result = None
         self._listener.is_muted = False
         self._has_output = False

@@ -22,7 +22,7 @@ from riskbattle.tracing.results import (
 from riskbattle.tracing.step_counter import STEP_LIMIT
 from riskbattle.tracing.values import format_value
 
-MAX_STEPS = 1_000
+MAX_RECORDING_LENGTH = 1_000
 MAX_RECORDED_CALLS = 2
 MAX_OUTPUT_PER_STEP = 2_000
 
@@ -35,10 +35,10 @@ def record_calls(
     input_lines: Iterable[object] = (),
     seed: int | None = None,
     dice: Iterable[int] | None = None,
-    limit: int = 5 * STEP_LIMIT,
+    step_limit: int = 5 * STEP_LIMIT,
     step_over: Collection[str] = (),
     run_to_end: bool = False,
-    max_steps: int = MAX_STEPS,
+    max_length: int = MAX_RECORDING_LENGTH,
 ) -> Recording:
     """Call `function(*arguments)` for each of `calls`, and return a recording of the last two.
 
@@ -46,12 +46,12 @@ def record_calls(
         allowlist: the student's code. The default is the notebook or module of `function`.
         input_lines: the answers to `input()`.
         seed, dice: as for `Monitor`.
-        limit: the monitor's step limit for each call.
+        step_limit: the work that the monitor allows each call, as `step_counter` measures it.
         step_over: the names of functions that run without being recorded.
         run_to_end: whether the call continues, unrecorded, once the recording is full.
-        max_steps: the number of steps at which the recording is full.
+        max_length: the number of recorded statements at which the recording is full.
     """
-    recorder = _Recorder(step_over, run_to_end, max_steps)
+    recorder = _Recorder(step_over, run_to_end, max_length)
     with Monitor(allowlist or function, seed, observer=recorder, dice=dice) as monitor:
         recorder.monitor = monitor
         monitor.input_lines = recorder.echo_input(input_lines)
@@ -59,7 +59,7 @@ def record_calls(
         for index, arguments in enumerate(calls):
             recorder.is_enabled = index >= len(calls) - MAX_RECORDED_CALLS
             call_text = format_call(get_name(function), arguments)  # before a list can change
-            result = monitor.call(function, arguments, limit)
+            result = monitor.call(function, arguments, step_limit)
         recorder.frames.clear()  # a generator that outlives the call reports nothing
     return Recording(recorder.steps, call_text, result, is_truncated=recorder.is_full)
 
@@ -69,18 +69,18 @@ class _Recorder:
 
     monitor: Monitor  # set after construction, since the monitor takes this object as its observer
 
-    def __init__(self, step_over: Collection[str], run_to_end: bool, max_steps: int) -> None:
+    def __init__(self, step_over: Collection[str], run_to_end: bool, max_length: int) -> None:
         self.steps: list[Step] = []
         self.frames: dict[FrameType, FrameState] = {}  # the frames that are being recorded
         self.is_enabled = False
         self._step_over = step_over
         self._run_to_end = run_to_end
-        self._max_steps = max_steps
+        self._max_length = max_length
         self._last_exception: BaseException | None = None
 
     @property
     def is_full(self) -> bool:
-        return len(self.steps) >= self._max_steps
+        return len(self.steps) >= self._max_length
 
     def instrument_functions(self, roots: list[object]) -> None:
         """Add probes to the student's functions that `roots` can reach, until the monitor exits."""
@@ -115,7 +115,7 @@ class _Recorder:
         if self.is_full:
             self.frames.clear()
             if not self._run_to_end:
-                self.monitor.abort(StepLimitExceeded(self._max_steps))
+                self.monitor.abort(StepLimitExceeded(self._max_length))
 
     def _add_caller_step(self, frame: FrameType, note: str) -> tuple[str, ...]:
         """Add a step for the nearest recorded caller of `frame`, and return its call stack."""

@@ -26,7 +26,7 @@ TABLE_STYLE = ".rb-trace :is(td, th) { text-align: left !important; white-space:
 class Listing(NamedTuple):
     """A function's source. Line numbers count from the top of its cell or file."""
 
-    first: int  # the number of the first of `lines`
+    first_line_number: int
     header: range  # the number of the `def` line, below any decorators
     lines: tuple[str, ...]
 
@@ -47,7 +47,7 @@ class Step(NamedTuple):
     @property
     def code(self) -> str:
         """The statement's source, on one line."""
-        start = self.lines.start - self.listing.first
+        start = self.lines.start - self.listing.first_line_number
         source_lines = self.listing.lines[start : start + len(self.lines)]
         return " ".join(line.strip() for line in source_lines)
 

@@ -2,6 +2,7 @@
 
 A step is one iteration of a student's loop, or a call of a student's function that may call
 another. Output, and growing or copying a large value in a loop, are charged as steps too.
+This is not the `recording.Step` that a walkthrough displays, which is one statement.
 
 Measuring values is slow, so it is done only at checkpoints, which are a few steps apart.
 """
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from riskbattle.tracing.introspection import get_variables
 from riskbattle.tracing.results import Location, StepLimitExceeded
 
+# The default. Exercises, programs and `battle=` each pass a limit of their own to `Monitor.call`.
 STEP_LIMIT = 10_000
 
 # Checkpoints start close together, so that a value that doubles in a loop is seen while small.

@@ -11,7 +11,7 @@ from riskbattle.simulator import (
     OutcomeCounter,
     build_outcome_table,
     create_bit_generator,
-    draw_values,
+    sample_draws,
 )
 from riskbattle.tracing.battle_runner import Battle, create_battle_runner
 
@@ -39,7 +39,7 @@ class DiceRoller:
         block_index, offset = divmod(start, BLOCK_SIZE)
         if offset == 0:
             self._generator = create_bit_generator(self.seed, block_index)
-        draws = draw_values(self._generator, BATTLES_PER_CHUNK, STANDARD_RULES)
+        draws = sample_draws(self._generator, BATTLES_PER_CHUNK, STANDARD_RULES)
         outcome_table = build_outcome_table(STANDARD_RULES).rows
 
         battles_left_in_block = BLOCK_SIZE - offset

@@ -167,7 +167,7 @@ def _serialize_trace(steps: Sequence[Step], ending: str, fold_title: str) -> str
 
 def _serialize_listing(listing: Listing) -> dict[str, Any]:
     return {
-        "firstLineNumber": listing.first,
+        "firstLineNumber": listing.first_line_number,
         "htmlLines": render_source_lines("\n".join(listing.lines)),
     }
 

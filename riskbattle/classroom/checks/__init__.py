@@ -19,9 +19,9 @@
 | `scripted`          | Code that rolls dice: `fight_battles`, `estimate_ties`, `invade`, programs |
 | `checklist`         | `main`: it shows the judgement of `scripted` as six steps                  |
 
-An `exercise` is observed by `trials`, and judged by `trial_failures`. `roles` maps a student's
-function names to the assignment's. `helpers` runs the checks of the small functions that a larger
-one calls, and `call_counter` counts those calls. Grading turns the failures' criteria into marks.
+An `exercise` is observed by `trials`, and judged by `trial_failures`. `helpers` runs the checks of
+the small functions that a larger one calls, and `call_counter` counts those calls. Grading turns
+the failures' criteria into marks.
 
 To add an exercise, declare it in `lesson_exercises` and list it in `entry_points.CHECKERS`. To add
 a hint, add a wrong implementation to that exercise's `mistakes`, or a rule to `trace_mistakes`.

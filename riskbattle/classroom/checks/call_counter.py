@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from types import CodeType, FrameType
 
+from riskbattle.classroom.assignment import UTILITY_ROLES
 from riskbattle.tracing.events import EVENTS, Handlers
 from riskbattle.tracing.introspection import PACKAGE_DIRECTORY
-
-from .roles import UTILITY_ROLES
 
 # The monitor's replacements for input() and other built-ins are here.
 TRACING_DIRECTORY = os.path.join(PACKAGE_DIRECTORY, "tracing")

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from riskbattle.classroom.assignment import map_spellings
 from riskbattle.common.validation import validate_type
 from riskbattle.tracing.introspection import (
     Function,
-    accepts,
+    accepts_argument_count,
     get_name,
     is_blank,
     unwrap_function,
@@ -24,7 +25,6 @@ from .helpers import HELPER_CHECKERS, Checker, bind_instance
 from .hints import explain_failure
 from .lesson_exercises import ADD_UP_COUNTS, COUNT_WINS, HIGHER_DIE, PAIRS_WON
 from .matching import values_match
-from .roles import map_spellings
 from .scripted.invade import check_invade
 from .scripted.loop_exercises import ESTIMATE_TIES, FIGHT_BATTLES
 from .trials import run_trials
@@ -102,7 +102,7 @@ def expose(suspect: Function, *dice: object) -> Feedback:
     exercise = SUSPECT_EXERCISES[role]
     call = Call(suspect, name, dice)
     case = next((case for case in exercise.cases if values_match(dice, case.arguments)), None)
-    if case is None or not accepts(suspect, len(dice)):
+    if case is None or not accepts_argument_count(suspect, len(dice)):
         return Feedback(name, [_create_input_failure(call, exercise)])
 
     [trial] = run_trials(suspect, [case])

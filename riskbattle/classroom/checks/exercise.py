@@ -10,7 +10,7 @@ from typing import Any
 
 from riskbattle.common.formatting import format_count
 from riskbattle.common.validation import validate_type
-from riskbattle.tracing.introspection import Function, accepts, unwrap_function
+from riskbattle.tracing.introspection import Function, accepts_argument_count, unwrap_function
 from riskbattle.tracing.results import describe_result
 from riskbattle.tracing.step_counter import STEP_LIMIT
 
@@ -80,7 +80,9 @@ class Exercise:
     def check_function(self, function: Function, name: str) -> Feedback:
         """Return the feedback on `function`, which the student calls `name`."""
         arities = sorted({len(case.arguments) for case in self.cases})
-        rejected_arities = [arity for arity in arities if not accepts(function, arity)]
+        rejected_arities = [
+            arity for arity in arities if not accepts_argument_count(function, arity)
+        ]
         if rejected_arities == arities and (failure := check_parameters(function, arities[-1])):
             return Feedback(name, [failure])
         failures = [_create_overload_failure(function, name, arity) for arity in rejected_arities]

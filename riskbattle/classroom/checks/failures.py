@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from riskbattle.common.formatting import format_count
-from riskbattle.tracing.introspection import Function, accepts
+from riskbattle.tracing.introspection import Function, accepts_argument_count
 from riskbattle.tracing.results import (
     CallResult,
     InputExhausted,
@@ -84,7 +84,7 @@ class Failure:
 
 def check_parameters(function: Function, argument_count: int) -> Failure | None:
     """Return a failure unless `function` can be called with `argument_count` arguments."""
-    if accepts(function, argument_count):
+    if accepts_argument_count(function, argument_count):
         return None
     values = format_count(argument_count, "value") if argument_count else "no values"
     return Failure(

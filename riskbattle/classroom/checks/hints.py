@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from riskbattle.tracing.recorder import MAX_STEPS, record_calls
+from riskbattle.classroom.assignment import HELPER_NAMES
+from riskbattle.tracing.recorder import MAX_RECORDING_LENGTH, record_calls
 from riskbattle.tracing.recording import Recording, Step
 from riskbattle.tracing.results import CallResult, StepLimitExceeded
 from riskbattle.tracing.values import format_value
@@ -13,10 +14,9 @@ from riskbattle.tracing.values import format_value
 from .calls import Call, copy_arguments
 from .criteria import Criterion
 from .failures import Failure, Mistake
-from .roles import HELPER_NAMES
 from .trace_mistakes import UNCALLED_HINT, find_constant_condition, find_trace_mistake
 
-ENDLESS_TRACE_STEPS = 150  # the steps of an endless call that are recorded
+ENDLESS_RECORDING_LENGTH = 150  # the steps of an endless call that are recorded
 ENDLESS_TRACE_LIMIT = 1_000  # the steps that it may take, which keeps a growing value small
 
 FLOAT_RESULT = Mistake(
@@ -125,10 +125,10 @@ def _record_call(call: Call, is_endless: bool) -> Recording:
         input_lines=call.input_lines,
         seed=call.seed,
         dice=call.dice or None,
-        limit=ENDLESS_TRACE_LIMIT if is_endless else call.step_limit,
+        step_limit=ENDLESS_TRACE_LIMIT if is_endless else call.step_limit,
         step_over=() if call.name in HELPER_NAMES else HELPER_NAMES,  # those have their own checks
         run_to_end=not is_endless,
-        max_steps=ENDLESS_TRACE_STEPS if is_endless else MAX_STEPS,
+        max_length=ENDLESS_RECORDING_LENGTH if is_endless else MAX_RECORDING_LENGTH,
     )
 
 

@@ -5,8 +5,8 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-UTILS_FILE = "battle_utils.py"
-PROCESSOR_FILE = "battle_processor.py"
+from riskbattle.classroom.assignment import PROCESSOR_FILE, UTILS_FILE
+
 JAVA_SPELLINGS = {UTILS_FILE: "BattleUtils.py", PROCESSOR_FILE: "BattleProcessor.py"}
 IGNORED_NAMES = "__MACOSX", "__pycache__", "venv", "site-packages", "Thumbs.db", "desktop.ini"
 MAX_STEM_BYTES = 200

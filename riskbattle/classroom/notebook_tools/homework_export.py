@@ -10,22 +10,20 @@ from types import ModuleType
 from typing import Any
 
 from riskbattle import battle_utils
+from riskbattle.classroom.assignment import (
+    PROCESSOR_FILE,
+    REQUIRED_FILES,
+    ROLES,
+    ROLES_BY_NAME,
+    UTILITY_ROLES,
+    UTILS_FILE,
+)
 from riskbattle.classroom.checks.entry_points import check, find_role
-from riskbattle.classroom.checks.roles import map_spellings
 from riskbattle.common.files import split_lines
 from riskbattle.tracing.introspection import Function, validate_function
 
-from .homework_files import (
-    PROCESSOR_FILENAME,
-    UTILS_FILENAME,
-    ZIP_FILENAME,
-    create_zip,
-    is_saved_and_unedited,
-    read_source,
-    write_source,
-)
+from .homework_files import ZIP_FILE, create_zip, is_saved_and_unedited, read_source, write_source
 from .module_builder import (
-    UTILITY_ROLES,
     ExportError,
     Functions,
     build_source,
@@ -33,7 +31,6 @@ from .module_builder import (
     get_student_function,
 )
 
-ROLES = (*UTILITY_ROLES, "main")
 NOTEBOOK_FAILURE_MESSAGE = (
     "first make check pass for {roles}. If you changed a cell, run it again. Now check says:"
 )
@@ -74,7 +71,7 @@ def save_homework(*functions: Function, directory: str | os.PathLike[str] = "min
         sources = _build_checked_sources(functions_by_filename, output_directory)
     except ExportError as error:
         return SaveResult(f"Not saved yet: {error}")
-    zip_path = output_directory / ZIP_FILENAME
+    zip_path = output_directory / ZIP_FILE
     if zip_path.exists() and not is_saved_and_unedited(zip_path):
         return SaveResult(KEPT_FILE_MESSAGE.format(path=zip_path.as_posix()))
 
@@ -94,18 +91,14 @@ def save_homework(*functions: Function, directory: str | os.PathLike[str] = "min
     return SaveResult("\n".join(lines))
 
 
-def _get_filename(role: str) -> str:
-    return PROCESSOR_FILENAME if role == "main" else UTILS_FILENAME
-
-
 def _group_by_filename(functions: tuple[Function, ...]) -> dict[str, Functions]:
     """Return the functions of each file to write, the utilities first."""
-    groups: dict[str, Functions] = {UTILS_FILENAME: {}, PROCESSOR_FILENAME: {}}
+    groups: dict[str, Functions] = {UTILS_FILE: {}, PROCESSOR_FILE: {}}
     for function in functions:
         validate_function(function)
         _, role = find_role(function, ROLES)
-        groups[_get_filename(role)][role] = function
-    utility_count = len(groups[UTILS_FILENAME])
+        groups[REQUIRED_FILES[role]][role] = function
+    utility_count = len(groups[UTILS_FILE])
     if not functions or 0 < utility_count < len(UTILITY_ROLES):
         raise ValueError(f"give save_homework main, or all of {', '.join(UTILITY_ROLES)}")
     return {filename: group for filename, group in groups.items() if group}
@@ -116,10 +109,10 @@ def _build_checked_sources(
 ) -> dict[str, bytes]:
     """Return the source of each file, by its name. Raise ExportError if any check fails."""
     # `main` is checked with the saved utilities. An edited file is never run, so ours replace it.
-    utils_path = output_directory / UTILS_FILENAME
+    utils_path = output_directory / UTILS_FILE
     if not is_saved_and_unedited(utils_path):
         utils_path = Path(battle_utils.__file__)
-    sources = {UTILS_FILENAME: utils_path.read_bytes()}
+    sources = {UTILS_FILE: utils_path.read_bytes()}
     for filename, functions in functions_by_filename.items():
         _validate_checks_pass(functions, NOTEBOOK_FAILURE_MESSAGE)
         sources[filename] = build_source(functions).encode()
@@ -142,9 +135,9 @@ def _validate_checks_pass_in_file(
     original_utils_module = sys.modules.pop("battle_utils", None)
     with tempfile.TemporaryDirectory() as directory:
         try:
-            module = _load_module(Path(directory, UTILS_FILENAME), sources[UTILS_FILENAME])
+            module = _load_module(Path(directory, UTILS_FILE), sources[UTILS_FILE])
             sys.modules["battle_utils"] = module
-            if filename != UTILS_FILENAME:
+            if filename != UTILS_FILE:
                 module = _load_module(Path(directory, filename), sources[filename])
             functions = {role: getattr(module, role) for role in roles}
             _validate_checks_pass(functions, FILE_FAILURE_MESSAGE)
@@ -176,7 +169,7 @@ def _describe_unsaved_functions(
     notebook_functions = _find_notebook_functions(next(iter(first_group.values())))
     lines = []
     for role, function in notebook_functions.items():
-        path = output_directory / _get_filename(role)
+        path = output_directory / REQUIRED_FILES[role]
         saved_source = read_source(path)
         if path.name in functions_by_filename or not saved_source:
             continue
@@ -192,7 +185,7 @@ def _find_notebook_functions(saved_function: Function) -> Functions:
     """Return the homework's functions that the student defined beside `saved_function`."""
     namespace = getattr(get_student_function(saved_function), "__globals__", {})
     functions = {}
-    for name, role in map_spellings(ROLES).items():
+    for name, role in ROLES_BY_NAME.items():
         if get_student_function(namespace.get(name)):
             functions[role] = namespace[name]
     return functions
@@ -215,8 +208,8 @@ def _contains_function(saved_source: bytes, role: str, function: Function) -> bo
 
 def _write_zip(output_directory: Path, has_unsaved_functions: bool) -> str | None:
     """Zip the two files in `output_directory`, if both are written. Return a line to display."""
-    utils_path = output_directory / UTILS_FILENAME
-    processor_path = output_directory / PROCESSOR_FILENAME
+    utils_path = output_directory / UTILS_FILE
+    processor_path = output_directory / PROCESSOR_FILE
     utils_source = read_source(utils_path)
     processor_source = read_source(processor_path)
     if not utils_source:
@@ -224,8 +217,8 @@ def _write_zip(output_directory: Path, has_unsaved_functions: bool) -> str | Non
     if not processor_source:
         return None
 
-    zip_path = output_directory / ZIP_FILENAME
-    create_zip(zip_path, {UTILS_FILENAME: utils_source, PROCESSOR_FILENAME: processor_source})
+    zip_path = output_directory / ZIP_FILE
+    create_zip(zip_path, {UTILS_FILE: utils_source, PROCESSOR_FILE: processor_source})
     zip_name = zip_path.as_posix()
     if not (is_saved_and_unedited(utils_path) and is_saved_and_unedited(processor_path)):
         return f"{zip_name} holds both files as they are now. Your edits were not checked."

@@ -16,9 +16,7 @@ from riskbattle.common.files import (
 
 from .starters import is_starter
 
-UTILS_FILENAME = "battle_utils.py"
-PROCESSOR_FILENAME = "battle_processor.py"
-ZIP_FILENAME = "homework.zip"
+ZIP_FILE = "homework.zip"
 
 # Release 0.4.0 marked a source file with a CRC, and a zip with the date of its members.
 RELEASE_0_4_SIGNATURE = (

@@ -11,11 +11,9 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS
-from riskbattle.classroom.checks.roles import map_spellings
+from riskbattle.classroom.assignment import UTILITY_ROLES, map_spellings
 from riskbattle.tracing.introspection import Function, is_installed, unwrap_function
 
-UTILITY_ROLES = tuple(UTILITY_CHECKERS)
 UTILITY_ROLES_BY_SPELLING = map_spellings(UTILITY_ROLES)
 IMPORTABLE_PACKAGES = sys.stdlib_module_names | {"battle_utils", "numpy", "pandas"}
 UNWRITABLE_MESSAGE = "your code uses {name}, which cannot be written to a file."

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
+from riskbattle.classroom.assignment import STANDARD_ROLES
+
 from ..calls import Call
-from ..roles import STANDARD_ROLES
 from .judge.program_judgement import ProgramResult, judge_program
 from .observe.program_observation import observe_program
 

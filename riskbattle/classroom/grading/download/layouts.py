@@ -11,9 +11,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import UTILS_FILE
+
 from ..escaping import escape_controls
 from ..file_names import (
-    UTILS_FILE,
     is_document,
     is_source,
     is_zip,

@@ -11,14 +11,9 @@ from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..file_names import (
-    PROCESSOR_FILE,
-    get_required_file,
-    is_document,
-    is_ignored,
-    is_zip,
-    refers_to_file,
-)
+from riskbattle.classroom.assignment import PROCESSOR_FILE
+
+from ..file_names import get_required_file, is_document, is_ignored, is_zip, refers_to_file
 from ..output_paths import OutputPaths, is_output_directory
 from .entries import Entry, UnsafePathError, iterate_files, iterate_members
 from .layouts import (

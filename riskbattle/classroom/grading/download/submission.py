@@ -10,12 +10,11 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import PROCESSOR_FILE, UTILS_FILE
 from riskbattle.classroom.notebook_tools.starters import is_starter
 from riskbattle.common.files import has_same_text
 
 from ..file_names import (
-    PROCESSOR_FILE,
-    UTILS_FILE,
     get_required_file,
     is_notebook,
     is_source,

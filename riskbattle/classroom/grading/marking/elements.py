@@ -3,15 +3,13 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import ROLES, UTILITY_ROLES
 from riskbattle.classroom.checks.criteria import (
     LOOP_CRITERIA,
     OUTPUT_CRITERIA,
     USAGE_CRITERIA,
     Criterion,
 )
-from riskbattle.classroom.checks.roles import UTILITY_ROLES
-
-from ..running.observations import ROLES
 
 # The elements that have a test for each function, with the roles that they test.
 FUNCTION_ELEMENTS = {

@@ -6,12 +6,11 @@ from enum import IntEnum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import REQUIRED_FILES, ROLES_BY_NAME
 from riskbattle.classroom.checks.criteria import OUTPUT_CRITERIA, PROGRAM_CRITERIA, UTILITY_CRITERIA
 
 from ..file_names import is_accepted_spelling
 from ..running.observations import (
-    REQUIRED_FILES,
-    ROLES_BY_NAME,
     Absence,
     Finding,
     FoundFunction,

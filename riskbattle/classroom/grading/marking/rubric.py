@@ -6,8 +6,10 @@ if it was observed and no mistake fails it. While any of its tests is unknown, i
 
 from collections.abc import Collection
 
+from riskbattle.classroom.assignment import ROLES_BY_NAME
+
 from ..grade_report import ELEMENTS, FULL_MARK, Deduction, GradeReport
-from ..running.observations import ROLES_BY_NAME, FoundFunction, Observations, ProgramFindings
+from ..running.observations import FoundFunction, Observations, ProgramFindings
 from .elements import RubricTest, list_element_tests, list_function_tests, list_program_tests
 from .faults import Fault, list_faults
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import ROLES_BY_NAME
 from riskbattle.common.formatting import format_count
 
 from ..escaping import escape_controls
 from ..grade_report import ELEMENTS, MAXIMA
-from ..running.observations import ROLES_BY_NAME
 from ..sheet.results import RowResult
 
 MAX_LISTED_MISTAKES = 10  # as many as fit on a projector's screen

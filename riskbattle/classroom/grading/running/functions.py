@@ -5,14 +5,19 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from riskbattle.classroom.checks.roles import map_spellings
+from riskbattle.classroom.assignment import (
+    PROCESSOR_FILE,
+    REQUIRED_FILES,
+    ROLES_BY_NAME,
+    map_spellings,
+)
 from riskbattle.tracing.introspection import is_blank
 
-from ..file_names import PROCESSOR_FILE, is_accepted_spelling, refers_to_file
+from ..file_names import is_accepted_spelling, refers_to_file
 from ..grade_report import AMBIGUOUS_FILES_CAUSE
 from .findings import describe_syntax_error
 from .loader import Definition
-from .observations import REQUIRED_FILES, ROLES_BY_NAME, Absence, Finding, UncheckableFunction
+from .observations import Absence, Finding, UncheckableFunction
 from .source_files import Sources, locate_def
 
 MIN_NAME_SIMILARITY = 0.8  # by difflib's ratio, as between secondDice and second_die

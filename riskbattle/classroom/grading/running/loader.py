@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from riskbattle.classroom.checks.calls import SEED
 from riskbattle.classroom.checks.helpers import bind_instance
 from riskbattle.tracing.allowlist import Allowlist
-from riskbattle.tracing.introspection import Function, accepts, unwrap_function
+from riskbattle.tracing.introspection import Function, accepts_argument_count, unwrap_function
 from riskbattle.tracing.monitor import Monitor
 
 from .references import call_reference
@@ -63,7 +63,7 @@ def run_program(sources: Sources, path: Path, main: Definition | None = None) ->
     if isinstance(main.function, MethodType) and not isinstance(function, MethodType):
         class_name = function.__qualname__.partition(".")[0]
         function = MethodType(function, namespace[class_name]())
-    if accepts(function, 0):
+    if accepts_argument_count(function, 0):
         function()
     else:
         function([])  # main(args), as in Java

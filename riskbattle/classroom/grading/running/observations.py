@@ -4,15 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from riskbattle.classroom.checks.roles import UTILITY_ROLES, map_spellings
-
-from ..file_names import PROCESSOR_FILE, UTILS_FILE
-
-# A role is the assignment's name for one of its five functions.
-ROLES = *UTILITY_ROLES, "main"
-ROLES_BY_NAME = map_spellings(ROLES)  # in Python's spelling and in Java's
-REQUIRED_FILES = dict.fromkeys(UTILITY_ROLES, UTILS_FILE) | {"main": PROCESSOR_FILE}
-
 
 class SourceLine(NamedTuple):
     """A line of a submission. The default stands for no line."""

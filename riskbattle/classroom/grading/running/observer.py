@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from riskbattle.classroom.checks.roles import UTILITY_ROLES
+from riskbattle.classroom.assignment import ROLES, ROLES_BY_NAME, UTILITY_ROLES
 
 from .functions import is_in_required_file
 from .loader import Definition, LoadedFile, load_file
-from .observations import ROLES, ROLES_BY_NAME, Observations
+from .observations import Observations
 from .program_checks import examine_program
 from .source_files import compile_sources
 from .utility_checks import Utility, examine_utility, list_replacements

@@ -7,14 +7,14 @@ from inspect import signature
 from pathlib import Path
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import STANDARD_ROLES, UTILITY_ROLES
 from riskbattle.classroom.checks.call_counter import CallCounter
 from riskbattle.classroom.checks.calls import PROGRAM, SEED, Call
 from riskbattle.classroom.checks.criteria import Criterion
 from riskbattle.classroom.checks.failures import Failure
-from riskbattle.classroom.checks.roles import STANDARD_ROLES, UTILITY_ROLES
 from riskbattle.classroom.checks.scripted.judge.program_judgement import ProgramResult
 from riskbattle.classroom.checks.scripted.program_check import check_program
-from riskbattle.tracing.introspection import Function, accepts, is_blank
+from riskbattle.tracing.introspection import Function, accepts_argument_count, is_blank
 from riskbattle.tracing.monitor import Monitor
 
 from .findings import describe_failure
@@ -125,7 +125,7 @@ def _observe_main(sources: Sources, program: _Program) -> FoundFunction:
 
 def _has_main_signature(function: Function) -> bool:
     """Return whether `function` has no required parameter, or only Java's `args`."""
-    return accepts(function, 0) or list(signature(function).parameters) == ["args"]
+    return accepts_argument_count(function, 0) or list(signature(function).parameters) == ["args"]
 
 
 def _create_program_findings(

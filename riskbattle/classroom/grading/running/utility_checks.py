@@ -7,15 +7,15 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from riskbattle.classroom.assignment import UTILS_FILE
 from riskbattle.classroom.checks.call_counter import CallCounter
 from riskbattle.classroom.checks.calls import SEED
 from riskbattle.classroom.checks.criteria import Criterion
 from riskbattle.classroom.checks.failures import Failure
 from riskbattle.classroom.checks.helpers import UTILITY_CHECKERS
-from riskbattle.tracing.introspection import Function, accepts, is_blank
+from riskbattle.tracing.introspection import Function, accepts_argument_count, is_blank
 from riskbattle.tracing.monitor import Monitor
 
-from ..file_names import UTILS_FILE
 from .findings import describe_failure
 from .functions import explain_absence, find_ambiguity, find_by_name, list_unassigned
 from .loader import Definition, LoadedFile
@@ -23,7 +23,12 @@ from .observations import Absence, FoundFunction, FunctionObservation
 from .references import Replacement
 from .source_files import Sources, locate_def
 
-SAMPLE_ARGUMENTS = (), (2, 1), (3, 2, 1), (4, 3, 2, 1)  # each utility accepts at least one
+SAMPLE_ARGUMENTS = (
+    (),
+    (2, 1),
+    (3, 2, 1),
+    (4, 3, 2, 1),
+)  # each utility accepts_argument_count at least one
 
 
 class Utility(NamedTuple):
@@ -100,7 +105,11 @@ def _check_utility(role: str, definition: Definition) -> list[Failure]:
     check_function = UTILITY_CHECKERS[role]
     function = definition.function
     failures = list(check_function(function, definition.name).failures)
-    takes_list = role != "new_die_val" and accepts(function, 1) and not accepts(function, 2)
+    takes_list = (
+        role != "new_die_val"
+        and accepts_argument_count(function, 1)
+        and not accepts_argument_count(function, 2)
+    )
     if not takes_list:
         return failures
     # Its header is wrong, but its values may be right.

@@ -4,10 +4,10 @@ import textwrap
 
 import pytest
 
+from riskbattle.classroom.assignment import REQUIRED_FILES
 from riskbattle.classroom.grading.marking.rubric import mark_submission
 from riskbattle.classroom.grading.outputs.feedback import format_report
 from riskbattle.classroom.grading.running.observations import (
-    REQUIRED_FILES,
     Absence,
     Finding,
     FoundFunction,

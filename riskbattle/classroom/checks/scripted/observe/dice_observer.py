@@ -8,6 +8,7 @@ from operator import add
 from types import FrameType
 from typing import Any, Self
 
+from riskbattle.classroom.assignment import STANDARD_ROLES, UTILITY_ROLES
 from riskbattle.common.validation import is_integer
 from riskbattle.odds import Rules, Tally
 from riskbattle.tracing.events import EVENTS, Handlers
@@ -15,7 +16,6 @@ from riskbattle.tracing.introspection import PACKAGE_DIRECTORY
 
 from ...helpers import Helper, find_function
 from ...matching import coerce_integer
-from ...roles import STANDARD_ROLES, UTILITY_ROLES
 from ..observations import BattleLog, HandCall, ScoreCall
 from ..totals import Totals
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from riskbattle.classroom.assignment import STANDARD_ROLES
+
 from ...call_counter import CallCounter
 from ...calls import SEED, Call
 from ...helpers import Helper
-from ...roles import STANDARD_ROLES
 from ...trials import RESOURCE_ERRORS
 from ..evidence import Evidence, choose_evidence
 from ..interruptions import list_fought_turns

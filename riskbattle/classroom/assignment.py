@@ -1,8 +1,9 @@
-"""Roles. A role is the assignment's Python name for a function, however a student spells it."""
+"""The names that the assignment fixes: its five functions and its two files.
+
+A *role* is the assignment's Python name for a function, however a student spells it.
+"""
 
 from collections.abc import Iterable
-
-from .criteria import UTILITY_CRITERIA
 
 
 def map_spellings(roles: Iterable[str]) -> dict[str, str]:
@@ -20,7 +21,14 @@ def map_spellings(roles: Iterable[str]) -> dict[str, str]:
     return spellings
 
 
-UTILITY_ROLES = [criterion.value for criterion in UTILITY_CRITERIA]
+UTILITY_ROLES = ("new_die_val", "biggest_die", "second_die", "battle_score")
+ROLES = (*UTILITY_ROLES, "main")
+ROLES_BY_NAME = map_spellings(ROLES)
+
+UTILS_FILE = "battle_utils.py"
+PROCESSOR_FILE = "battle_processor.py"
+REQUIRED_FILES = dict.fromkeys(UTILITY_ROLES, UTILS_FILE) | {"main": PROCESSOR_FILE}
+
 # The functions that are checked on their own whenever a larger one calls them.
 HELPER_NAMES = map_spellings([*UTILITY_ROLES, "pairs_won"])
 # The functions whose calls are observed while a larger one runs.
