@@ -10,7 +10,6 @@
 """
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from riskbattle.battle_utils import battle_score
@@ -60,17 +59,25 @@ class Evidence(NamedTuple):
 def list_scored_battles(run: Run) -> Sequence[ScoreCall]:
     """Return one call of battle_score for each battle of `run`.
 
-    Code may score a battle twice, as in an `if` and its `elif`. So if there are too many calls, one
-    that repeats the previous arguments, with no new die between, belongs to the same battle.
+    Code may score a battle twice, as in an `if` and its `elif`. So if there are too many calls,
+    those that repeat the previous battle are left out.
     """
     calls = run.log.score_calls
     if len(calls) <= run.requested_count:
         return calls
     battles = [calls[0]]
-    for previous, call in pairwise(calls):
-        if call.dice != previous.dice or call.die_count != previous.die_count:
+    for call in calls[1:]:
+        if not _repeats_battle(call, battles[-1]):
             battles.append(call)
     return battles
+
+
+def _repeats_battle(call: ScoreCall, battle: ScoreCall) -> bool:
+    """Return whether `call` scores `battle` again: the same arguments, and no new die or hand."""
+    if call.dice != battle.dice or call.die_count != battle.die_count:
+        return False
+    # Code that rolls all its dice first can have equal arguments in two consecutive battles.
+    return set(call.hand_calls) <= set(battle.hand_calls)
 
 
 def choose_evidence[R: Run](
@@ -98,13 +105,22 @@ def observes_every_die(runs: Sequence[Run]) -> bool:
     return all(len(run.log.dice) >= DICE_PER_BATTLE for run in runs if run.log.score_calls)
 
 
+def may_select_dice(runs: Sequence[Run]) -> bool:
+    """Return whether the number of unused dice differs between `runs`.
+
+    Such code may choose its dice by their faces, as by keeping the best three of four. Every
+    utility then gets valid arguments, so only the odds can show the mistake.
+    """
+    return len(_collect_spare_counts(runs)) > 1
+
+
 def infer_order_from_scores(runs: Sequence[Run], has_die_function: bool) -> DiceOrder | None:
     """Return the order of dice that best explains what battle_score returned in `runs`.
 
     Return None unless each run rolled five dice for each battle, and the same number of spare dice.
     """
     scoring_runs = [run for run in runs if run.log.score_calls]
-    spare_counts = {_count_spare_dice(run, len(list_scored_battles(run))) for run in scoring_runs}
+    spare_counts = _collect_spare_counts(scoring_runs)
     if len(spare_counts) != 1 or min(spare_counts) < 0:
         return None
     orders = list_variants(UNBATCHED_ORDERS + BATCHED_ORDERS, has_die_function, spare_counts)
@@ -171,6 +187,12 @@ def _list_spare_counts(runs: Sequence[Run]) -> list[int]:
     if len(surpluses) == 1 and min(surpluses) > 0:
         return [*remainders, *surpluses]
     return [*remainders]
+
+
+def _collect_spare_counts(runs: Sequence[Run]) -> set[int]:
+    """Return each number of unused dice among those of `runs` that called battle_score."""
+    scoring_runs = [run for run in runs if run.log.score_calls]
+    return {_count_spare_dice(run, len(list_scored_battles(run))) for run in scoring_runs}
 
 
 def _count_spare_dice(run: Run, battle_count: int) -> int:

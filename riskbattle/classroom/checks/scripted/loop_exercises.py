@@ -23,14 +23,21 @@ from ..feedback import Feedback
 from ..helpers import check_helpers
 from ..hints import KEPT_STATE
 from ..matching import values_match
-from .evidence import Evidence, choose_evidence
+from .evidence import Evidence, choose_evidence, may_select_dice
 from .judge.counts import judge_counts
 from .judge.dice_usage import judge_dice, judge_repeats, judge_scores
+from .judge.distribution import judge_totals
 from .judge.wording import describe_battles, format_die_count
 from .observations import Run
 from .observe.dice_observer import DiceObserver
 from .observe.function_runs import run_counts
-from .observe.scenarios import REPEATED_SCENARIO, STANDARD_SCENARIOS, Scenario, run_every_roll
+from .observe.scenarios import (
+    REPEATED_SCENARIO,
+    SELECTION_SCENARIO,
+    STANDARD_SCENARIOS,
+    Scenario,
+    run_every_roll,
+)
 from .totals import Totals
 
 type Formula = Callable[[Totals], object]
@@ -43,6 +50,7 @@ class _Observation(NamedTuple):
     groups: list[Group]  # simplest first
     evidence: Evidence
     repeated_group: Group = ()  # the last of `groups`, run only if its dice cannot be followed
+    sample_totals: Totals | None = None  # of a long run, only if it may select its dice
 
 
 @dataclass(frozen=True)
@@ -91,11 +99,16 @@ class LoopExercise:
             last_group = run_scenario(REPEATED_SCENARIO)
         if isinstance(last_group[-1].result.exception, RecursionError):
             return _Observation(groups, evidence)  # correct recursion cannot go that deep
-        repeated_group = () if evidence.follows_dice else last_group
-        return _Observation([*groups, last_group], evidence, repeated_group)
+        groups.append(last_group)
+        if not evidence.follows_dice:
+            return _Observation(groups, evidence, repeated_group=last_group)
+        if may_select_dice(runs):
+            [sample_run] = run_scenario(SELECTION_SCENARIO)
+            return _Observation(groups, evidence, sample_totals=evidence.count_outcomes(sample_run))
+        return _Observation(groups, evidence)
 
     def _judge(self, observation: _Observation) -> Failure | None:
-        groups, evidence, repeated_group = observation
+        groups, evidence, repeated_group, sample_totals = observation
         runs = list(chain.from_iterable(groups))
         last_run = runs[-1]
         if last_run.result.value is None:
@@ -108,6 +121,7 @@ class LoopExercise:
             find_first_failure(partial(self._judge_value, runs, evidence), runs)
             or judge_repeats(groups)
             or _judge_variation(repeated_group)
+            or judge_totals(sample_totals, (Criterion.DICE,))
         )
 
     def _judge_value(self, runs: list[Run], evidence: Evidence, run: Run) -> Failure | None:

@@ -62,3 +62,14 @@ def test_correct_recursion_passes():
 def test_recursion_without_a_base_case_fails():
     feedback = check_code(edit_code(RECURSIVE, "battles == 0", "battles is None"))
     assert_fails(feedback, "Raised an error", ["RecursionError"])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_keeping_the_best_three_of_four_dice_fails_the_odds(name):
+    one_battle = """\
+def one_battle():
+    a = sorted(new_die_val() for _ in range(4))[1:]
+    d = new_die_val(), new_die_val()
+    return battle_score(biggest_die(*a), second_die(*a), biggest_die(*d), second_die(*d))
+"""
+    assert_fails(check_code(one_battle + SOLUTIONS[name]), "Wrong odds", ["5,003 battles"])

@@ -306,3 +306,27 @@ def test_unobservable_dice_are_judged_by_the_odds(name):
     code = f"{die}{helpers}\n{SOLUTIONS[name]}"
     assert check_code(code, SIDES=6).passed
     assert check_code(code, SIDES=3).verdict == "Wrong odds"
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        "a[0] = max(a[0], new_die_val())",
+        "d = sorted([*d, new_die_val()])[1:]",
+        "while d[0] == 1: d[0] = new_die_val()",
+    ],
+)
+def test_choosing_among_extra_dice_fails_the_odds(selection):
+    feedback = check_code(edit_main(DICE, f"{DICE}            {selection}\n"))
+    assert feedback.verdict == "Wrong odds"
+    assert "✗ 5." in str(feedback)
+
+
+def test_unused_die_in_every_battle_passes():
+    assert check_code(edit_main(DICE, f"{DICE}            new_die_val()\n")).passed
+
+
+def test_rolling_all_dice_first_and_scoring_each_battle_twice_passes():
+    code = edit_main(LOOP, ROLL_FIRST + LOOP, DICE, TAKE_ROLL)
+    code = edit_code(code, "lost += score", f"lost += {SCORING}")
+    assert check_code(code).passed

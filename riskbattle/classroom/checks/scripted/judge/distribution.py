@@ -1,4 +1,4 @@
-"""Step 5 for a program whose dice cannot be followed: its results must vary, and fit the odds."""
+"""Step 5 where the dice alone prove too little: the results must vary, and fit the odds."""
 
 from riskbattle.common.statistics import fits_chances
 from riskbattle.odds import Tally, describe_shares, exact_odds
@@ -8,6 +8,7 @@ from ...failures import Failure, create_exception_failure
 from ...transcript import annotate_ending
 from ..evidence import Evidence
 from ..observations import Session
+from ..totals import Totals
 from .wording import attach_transcript
 
 
@@ -44,6 +45,11 @@ def judge_odds(session: Session, evidence: Evidence) -> Failure | None:
         totals = evidence.count_outcomes(turn)
     else:
         totals = turn.report.infer_totals(turn.requested_count)
+    return judge_totals(totals, criteria)
+
+
+def judge_totals(totals: Totals | None, criteria: Criteria) -> Failure | None:
+    """Return a failure of `criteria` if `totals` are known, and do not fit the exact odds."""
     if totals is None or fits_chances(totals, exact_odds().shares):
         return None
     shares_text = describe_shares(Tally(*totals))

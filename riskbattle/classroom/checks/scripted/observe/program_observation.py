@@ -11,7 +11,7 @@ from ...call_counter import CallCounter
 from ...calls import SEED, Call
 from ...helpers import Helper
 from ...trials import RESOURCE_ERRORS
-from ..evidence import Evidence, choose_evidence
+from ..evidence import Evidence, choose_evidence, may_select_dice
 from ..interruptions import list_fought_turns
 from ..observations import Session, Turn, Usage
 from ..totals import Totals
@@ -19,6 +19,7 @@ from .dice_observer import DiceObserver
 from .scenarios import (
     REPEATED_SCENARIO,
     SAMPLE_SCENARIO,
+    SELECTION_SCENARIO,
     STANDARD_SCENARIOS,
     WORKED_DICE,
     Scenario,
@@ -43,9 +44,8 @@ class ProgramObservation(NamedTuple):
     evidence: Evidence
     helpers: Mapping[str, Helper]  # the student's own functions that it called, by role
     count_prompt: re.Pattern[str] = COUNT_PROMPT  # matches the prompts that got a count
-    # These two are run only if its dice cannot be followed.
-    repeated_session: Session | None = None
-    sample_session: Session | None = None
+    repeated_session: Session | None = None  # only if its dice cannot be followed
+    sample_session: Session | None = None  # likewise, or if it may select its dice
 
 
 class _Runner(NamedTuple):
@@ -82,9 +82,11 @@ def observe_program(call: Call, roles: Mapping[str, str] = STANDARD_ROLES) -> Pr
     )
     if probe.sentinel_turn is None or any(session.is_interrupted for session in sessions):
         return observation
-    if evidence.follows_dice:
-        return _add_every_roll(observation, runner)
-    return _add_samples(observation, runner)
+    if not evidence.follows_dice:
+        return _add_samples(observation, runner)
+    if may_select_dice(turns):
+        observation = observation._replace(sample_session=runner.run(SELECTION_SCENARIO))
+    return _add_every_roll(observation, runner)
 
 
 def has_fixed_seed(call: Call, observation: ProgramObservation) -> bool:

@@ -41,6 +41,8 @@ STANDARD_SCENARIOS = [
 # For dice that cannot be followed. New dice give four equal totals under once in 100 million.
 REPEATED_SCENARIO = Scenario((503,) * 4)
 SAMPLE_SCENARIO = Scenario((40_009,))
+# For code that may select its dice. That changes the odds so much that a shorter run shows it.
+SELECTION_SCENARIO = Scenario((5_003,))
 
 
 def get_step_limit(battle_count: int, base_limit: int = STEP_LIMIT) -> int:
