@@ -178,7 +178,7 @@ def _iterate_program_failures(
     program: ProgramFindings, functions: ObservationsByRole
 ) -> Iterator[Fault]:
     if program.crash:
-        yield _create_crash(program.crash)
+        yield _create_crash(_attribute_to_wrong_name(program.crash, functions))
     for finding in program.findings:
         tests = frozenset(list_program_tests(finding.criteria))
         absence_fault = _find_absence_fault(finding, program, functions)
@@ -186,6 +186,16 @@ def _iterate_program_failures(
             yield Fault(finding, tests, Priority.BEHAVIOUR)
         else:
             yield absence_fault._replace(failed_tests=tests)
+
+
+def _attribute_to_wrong_name(crash: Finding, functions: ObservationsByRole) -> Finding:
+    """If `crash` did not find a function whose def is misspelt, return the finding for that def."""
+    role = ROLES_BY_NAME.get(crash.undefined_name)
+    if role is None:
+        return crash
+    for fault in _iterate_wrong_names({role: functions[role]}):
+        return _add_consequence(fault.finding, crash)
+    return crash
 
 
 def _find_absence_fault(

@@ -37,7 +37,17 @@ def describe_failure(
         source_line=source_line,
         criteria=failure.criteria,
         transcript=failure.transcript.format_text() if failure.transcript else "",
+        undefined_name=_get_undefined_name(failure),
     )
+
+
+def _get_undefined_name(failure: Failure) -> str:
+    if not failure.is_exception or failure.result is None:
+        return ""
+    match failure.result.exception:
+        case NameError(name=name) | AttributeError(name=name) | ImportError(name_from=name):
+            return name or ""
+    return ""
 
 
 def describe_syntax_error(path: Path, error: SyntaxError) -> Finding:

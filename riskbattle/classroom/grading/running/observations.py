@@ -20,6 +20,7 @@ class Finding(NamedTuple):
     source_line: SourceLine = SourceLine()
     criteria: Collection[str] = ()  # those that it fails
     transcript: str = ""
+    undefined_name: str = ""  # if the failure is that Python did not find a name
 
 
 class FoundFunction(NamedTuple):

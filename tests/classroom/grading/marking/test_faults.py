@@ -18,7 +18,15 @@ from riskbattle.classroom.grading.running.observations import (
 from riskbattle.classroom.grading.sheet.marks_csv import format_notes
 from riskbattle.classroom.notebook_tools.starters import read_starters
 from tests.classroom.grading.programs import MAIN, SECOND_DIE, prepend_to_main, replace_second_die
-from tests.submissions import CORRECT_FILES, ONE_BATTLE, PROMPT, UTILS, edit_files
+from tests.submissions import (
+    CORRECT_FILES,
+    IMPORT,
+    ONE_BATTLE,
+    PROMPT,
+    UTILS,
+    edit_files,
+    qualify_calls,
+)
 
 
 def list_causes(report):
@@ -218,3 +226,20 @@ def test_comment_about_input_does_not_make_a_file_the_program(grade_files, text)
     report = grade_files({"battle_utils.py": f"{UTILS}{text}\n"})
     assert list_causes(report) == ["battle_processor.py is missing or unedited"]
     assert report.marks == expected.marks
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        CORRECT_FILES,
+        edit_files(IMPORT, "from battle_utils import *\n"),
+        qualify_calls("battle_utils.", "import battle_utils\n"),
+    ],
+    ids=["ImportError", "NameError", "AttributeError"],
+)
+def test_misspelt_def_and_the_crash_that_it_causes_are_one_entry(grade_files, files):
+    report = grade_files(edit_files("def second_die", "def secnd_die", files=files))
+    [deduction] = report.deductions
+    assert deduction.cause == "second_die has another name"
+    assert set(deduction.elements) == {"names", "output"}
+    assert "This also stops your whole program." in deduction.details
