@@ -5,16 +5,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from .download.entries import Entry, list_path
-from .download.submission import (
+from .grade_report import ELEMENTS, Deduction, GradeReport
+from .running.execution import SubmissionRunner
+lazy from .download.entries import Entry, list_path
+lazy from .download.submission import (
     InvalidSubmissionError,
     UneditedStarterError,
     decode_sources,
     read_submission,
 )
-from .grade_report import ELEMENTS, Deduction, GradeReport
-from .outputs.feedback import format_report
-from .running.execution import SubmissionRunner
+lazy from .outputs.feedback import format_report
 
 
 class GradedSubmission(NamedTuple):
@@ -27,6 +27,7 @@ class GradedSubmission(NamedTuple):
 def check_submission(path: Path) -> str:
     """Return the feedback for the one submission at `path`: a directory, a zip or a file."""
     with closing(SubmissionRunner()) as runner:
+        runner.start_launcher()  # it imports the checks while the lazy imports above are loaded
         return format_report(grade_submission(list_path(path), runner).report)
 
 

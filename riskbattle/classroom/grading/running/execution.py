@@ -57,6 +57,10 @@ class SubmissionRunner:
                 self._release_launcher(launcher)
         return _create_report(output, has_timed_out)
 
+    def start_launcher(self) -> None:
+        """Start a launcher now, so that the next call of `run` waits less for its imports."""
+        self._idle_launchers.append(_start_launcher())
+
     def close(self) -> None:
         """End the launchers. No call of `run` may be in progress."""
         while self._idle_launchers:
