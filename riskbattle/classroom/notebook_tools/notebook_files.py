@@ -36,7 +36,7 @@ def process_notebooks(process: Processor, root: Path) -> Iterator[NotebookResult
     paths = _find_notebooks(root)
     if not paths:
         raise ValueError(f"there is no notebook in {root}")
-    thread_count = (os.process_cpu_count() or 1) + 1  # one more, since a kernel is often idle
+    thread_count = 2 * (os.process_cpu_count() or 1)  # a kernel is often idle
     with ThreadPoolExecutor(thread_count) as pool:
         yield from pool.map(partial(_process_notebook, process), paths)
 
