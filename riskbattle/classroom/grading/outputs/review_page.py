@@ -82,7 +82,7 @@ def _render_summary(summary: Summary, class_size: int) -> Markup:
         rows.append((cause, render_html(t"{meter} {student_count}"), effect))
     table = Markup("No mistake was found.")
     if rows:
-        table = render_table(["CauseCount", "Students", "Costs marks in"], rows)
+        table = render_table(["Mistake", "Students", "Costs marks in"], rows)
     return render_html(
         t"""<header><h1>What to teach next</h1>{table}
 <p>{describe_omitted_mistakes(summary)} {summary.progress}

@@ -28,7 +28,7 @@ SAMPLE_ARGUMENTS = (
     (2, 1),
     (3, 2, 1),
     (4, 3, 2, 1),
-)  # each utility accepts_argument_count at least one
+)  # each utility accepts at least one
 
 
 class Utility(NamedTuple):

@@ -100,3 +100,9 @@ def test_summary_says_needs_review_only_until_the_row_is_marked(fixed_reports):
     assert "a file cannot be opened (needs review)" in read_feedback("_summary")
     edit_last_row(rows, final_total="10")
     assert "a file cannot be opened (marked by you)" in read_feedback("_summary")
+
+
+def test_summary_table_has_plain_headings(grade_causes):
+    header = grade_causes(["first = 1"])
+    headings = [cell.text for cell in header.select("th")]
+    assert headings == ["Mistake", "Students", "Costs marks in"]
